@@ -75,3 +75,9 @@ def test_the_first_message_on_a_new_socket_is_waited_for(tabs, site):
         tab.evaluate(f"({SHOW})()")
         paying.result()
     assert len(site.reports("paid")) == 1
+
+
+def test_a_tool_in_a_browser_without_webmcp_is_unsupported(tabs, site):
+    tab = tabs.open(site.page("<h1>Shop</h1>"))
+    error = tab.error("act", steps=[{"action": "call_tool", "name": "add"}])
+    assert error["code"] == "unsupported_action"

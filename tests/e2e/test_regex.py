@@ -13,7 +13,7 @@ PAGE = f"""<h1>Invoices</h1><table>
   <tr><td>INV-0043<td>settled<td><button>Copy</button></table>
   <p>{"Filler words. " * 800} Order 99-X is late. {"More words. " * 50}
   <p><button>Save</button> <button>Save all</button>
-  <p><input aria-label=Town value="Zürich 8001"><script>localStorage.cart_12 = 1</script>"""
+  <p><input aria-label=Town value="Zürich 8001"><script>localStorage.basket = 1</script>"""
 
 
 def found(tab, regex, **more):
@@ -31,7 +31,7 @@ def test_it_finds_text_names_and_values_in_each_mode(tabs, site):
     assert "Town" in found(tab, r"^\p{Lu}\p{Ll}+ \d+$")
     assert "Order 99-X is late" in found(tab, r"\d\d-X")
     assert found(tab, "^# Inv", mode="text").strip() == "# Invoices"
-    assert "cart_12" in found(tab, r"cart_\d+", mode="storage")
+    assert "basket" in found(tab, r"Storage b\w+t", mode="storage")
     assert found(tab, "invoices").startswith("Nothing matches")
     assert "Invoices" in found(tab, "(?i)invoices") == found(tab, "/invoices/i")
 

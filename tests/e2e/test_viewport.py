@@ -171,3 +171,15 @@ def test_a_browser_that_cannot_do_it_runs_no_step(tabs, site, browser):
     else:
         assert (result["error"]["code"], result["error"]["step"]) == ("unsupported_action", 1)
         assert site.reports("paid") == []
+
+
+@only_chromium
+def test_scrolling_dragging_and_frames_on_a_phone(open_tab, site):
+    frame = f"<iframe src={site.page(PAY, site.other_origin)}></iframe>"
+    drop = "ondragover='event.preventDefault()' ondrop=\"report('dropped', true)\""
+    cards = f"<p draggable=true>Card</p><p style='padding: 60px' {drop}>Done</p>"
+    tab = open_tab(site.page(f"<!doctype html>{cards}<p style='height: 5000px'></p>{frame}"))
+    tab.act(PHONE, step("drag", "Card", to="Done"), step("scroll", direction="down"))
+    assert tab.evaluate("scrollY") > 0
+    tab.act(click("Pay"))
+    assert (site.reports("dropped"), site.reports("paid")) == ([True], [True])
