@@ -55,6 +55,9 @@ class RequestDetails(WireModel):
     )
     cookies: list[str] | None = Field(default=None, description="The names of those sent.")
     partial: bool = Field(default=False, description="Some headers or cookies are not listed.")
+    bypassed_worker: bool = Field(
+        default=False, description="It was held before a service worker could add any headers."
+    )
     query: Shape | None = Field(default=None, description="An object. A repeated name: an array.")
     content_type: str | None = Field(default=None, description="Without its parameters.")
     body: Shape | None = Field(default=None, description="Of JSON, or of a form as of `query`.")

@@ -62,6 +62,9 @@ def test_yaml_as_an_editor_saves_it_on_another_granted_origin(site, tab, server)
     _, content = server.run(fetch_api_document, tab.id, ["/spec"])
     info = {"title": "Größe", "version": "2024-01-02"}
     assert json.loads(content) == {"swagger": "2.0", "info": info, "x-copy": info, "paths": {}}
+    # Ports share their cookies, but a grant to read lends the agent no session.
+    assert "cookie" in site.visits("/spec")[0].headers
+    assert "cookie" not in site.visits("/spec.yaml")[0].headers
 
 
 @pytest.mark.threat("A misled agent")

@@ -204,7 +204,8 @@ def test_a_header_that_a_service_worker_adds_is_never_said_to_be_missing(site, t
     requests = evidence_of(server, tab, details=True)["requests"]
     (request,) = [each for each in requests if each["method"] == "POST"]
     assert request.get("held", False) == dry and len(site.posts()) == (not dry)
-    assert "headers" not in request["details"] or "authorization" in headers_of(request)
+    assert request["details"].get("bypassedWorker", False) == dry
+    assert ("headers" in request["details"]) == dry
     assert request["details"]["body"] == {"type": "array", "items": [INTEGER]}
 
 
@@ -277,6 +278,36 @@ def test_no_value_and_no_name_that_is_data_leaves(site, press, sees_cookies, dry
     assert details["partial"]
     assert not sees_cookies or {"sid", "theme"} <= set(details["cookies"])
     assert headers_of(request)["authorization"] == {"scheme": "other"}
+
+
+def test_what_the_browser_hides_of_a_cross_site_frame_is_absent(site, tabs, server):
+    html = """<script>setTimeout(() => fetch('/list',
+      {method: 'POST', headers: {Authorization: 'Basic YTpi'}, body: '[]'}), 500)</script>"""
+    url = site.page(f"<iframe src={site.page(html, site.other_origin)}></iframe>")
+    tab = tabs.open(url, background=True)
+
+    def answered():
+        requests = evidence_of(server, tab, details=True)["requests"]
+        return [each for each in requests if each["method"] == "POST" and "status" in each]
+
+    (request,) = wait_until(answered, "the request to be answered")
+    details = request["details"]
+    assert headers_of(request)["authorization"] == {"scheme": "basic"}
+    assert details.get("hasBody") is not False
+
+
+@pytest.mark.slow
+def test_many_large_bodies_fit_one_answer_that_says_what_it_lacks(site, tabs, server):
+    html = """<p onclick="go()">Go</p><script>async function go() {
+      const fields = Array.from({length: 600}, (_, n) => ['a_rather_long_name_' + n, 'x']);
+      const body = JSON.stringify(Object.fromEntries(fields));
+      for (let n = 1; n <= 150; n++) await fetch('/save/' + n, {method: 'POST', body}) }</script>"""
+    tab = tabs.open(site.page(html), background=True)
+    tab.act(click("Go"))
+    site.wait_for_post("/save/150")
+    evidence = evidence_of(server, tab, details=True)
+    assert evidence["requests"][-1]["url"].endswith("/save/150")
+    assert "did not fit this answer" in evidence["limits"][-1]
 
 
 def test_an_agent_that_does_not_ask_gets_neither_details_nor_beacons(press, server):

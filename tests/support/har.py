@@ -17,4 +17,4 @@ def entries_of(har: dict[str, Any]) -> list[dict[str, Any]]:
     Draft6Validator(schemas["har.json"], registry=Registry().with_resources(resources)).validate(
         har
     )
-    return har["log"]["entries"]
+    return list(har["log"]["entries"])

@@ -245,6 +245,8 @@ export interface RequestDetails {
   cookies?: string[];
   /** Some headers or cookies are not listed. */
   partial?: boolean;
+  /** It was held before a service worker could add any headers. */
+  bypassedWorker?: boolean;
   query?: Shape;
   /** Without its parameters. */
   contentType?: string;

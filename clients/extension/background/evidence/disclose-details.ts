@@ -2,6 +2,7 @@
 
 import type { CallSite, RequestDetails } from "../../protocol/generated.ts";
 import { looksLikeToken } from "../privacy/redact.ts";
+import type { KnownSecrets } from "./known-secrets.ts";
 import { MAX_NAME_LENGTH, withNames } from "./shapes.ts";
 import type { TabRecorder } from "./tab-recorder.ts";
 
@@ -14,8 +15,8 @@ export async function discloseDetails(
   details: RequestDetails,
   { secrets, sourceMaps }: TabRecorder,
   isReadable: (url: string) => Promise<boolean>,
+  isShown: (name: string) => boolean,
 ): Promise<RequestDetails> {
-  const isShown = (name: string) => isName(name) && secrets.mask(name) === name;
   const shownType = (type = "") =>
     MEDIA_TYPE.test(type) && secrets.redactText(type) === type ? type : undefined;
   const headers = details.headers?.filter(({ name }) => isShown(name));
@@ -41,6 +42,16 @@ export async function discloseDetails(
     body: details.body && withNames(details.body, isShown),
     contentType: shownType(details.contentType),
     responseType: shownType(details.responseType),
+  };
+}
+
+/** For one answer, whose requests have much the same names. */
+export function nameFilter(secrets: KnownSecrets): (name: string) => boolean {
+  const verdicts = new Map<string, boolean>();
+  return (name) => {
+    const isShown = verdicts.get(name) ?? (isName(name) && secrets.mask(name) === name);
+    verdicts.set(name, isShown);
+    return isShown;
   };
 }
 

@@ -13,7 +13,7 @@ import { may, originOf } from "../permissions/access.ts";
 import { levelFor } from "../permissions/grants.ts";
 import { platform } from "../platform/index.ts";
 import { clip } from "../privacy/clip.ts";
-import { discloseDetails } from "./disclose-details.ts";
+import { discloseDetails, nameFilter } from "./disclose-details.ts";
 import type { KnownSecrets } from "./known-secrets.ts";
 import type { Log, StopCause, WithOrigin } from "./log.ts";
 import { redactLog } from "./session-store.ts";
@@ -62,6 +62,7 @@ export async function disclose(
     return Promise.all(kept.map(({ origin: _, ...event }) => convert(event as unknown as Event)));
   };
 
+  const isShown = nameFilter(secrets);
   const requests = await readable<SeenRequest>(log.requests, async (request) => {
     const shown = await discloseRequest(request, agent, isReadable);
     if (log.gap) shown.besideOthers = true;
@@ -69,7 +70,11 @@ export async function disclose(
     if (!details || shown.withheld) return shown;
     // A path that was cut would match no route.
     const url = request.url.toWellFormed();
-    return { ...shown, url, details: await discloseDetails(details, recorder, isReadable) };
+    return {
+      ...shown,
+      url,
+      details: await discloseDetails(details, recorder, isReadable, isShown),
+    };
   });
   const actions = [];
   for (const { origin, target = "", reason, ...action } of log.actions) {

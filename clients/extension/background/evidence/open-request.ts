@@ -84,7 +84,9 @@ export class OpenRequest {
   }
 
   /** A dry run has stopped it. The hold sees what would have been sent, unless a rule came first. */
-  onHeld({ headers, body, isPartial = true, showsCookies }: Partial<HeldWrite>): void {
+  onHeld(write: Partial<HeldWrite>): void {
+    const { headers, body, isPartial = true, showsCookies, bypassesWorker } = write;
+    if (bypassesWorker && this.collector) this.collector.details.bypassedWorker = true;
     this.seen.held = true;
     this.recorder.scheduleSave();
     if (!headers || !Object.keys(headers).length) return;

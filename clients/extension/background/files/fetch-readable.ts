@@ -1,5 +1,6 @@
-// Fetches a text with the person's session, outside any tab. It asks only origins that the agent may
-// read, also after a redirect, and never prompts.
+// Fetches a text outside any tab. It asks only origins that the agent may read, also after a
+// redirect, and never prompts. A GET can have an effect, so the person's cookies go along only where
+// the agent could also navigate.
 
 import type { Agent } from "../../protocol/generated.ts";
 import { ignoring } from "../lib/errors.ts";
@@ -32,7 +33,10 @@ export async function fetchReadable(
           missing: `${redirects ? "it redirects to " : "it is on "}${origin}, which is not granted`,
         };
       recordOriginUse(agent, "read", origin);
-      const { response, location } = await get(address, signal);
+      const credentials = (await may(agent, "act", origin)) ? "include" : "omit";
+      const { response, location } = await get(address, { credentials, signal });
+      if (credentials === "omit" && [401, 403].includes(response.status))
+        return { missing: "it needs a login, which is used only where you may act" };
       if (response.type !== "opaqueredirect") return await textOf(response, address);
       if (!location) return { missing: "it redirects, and the browser does not say where to" };
       address = URL.parse(location, address)?.href ?? "";
@@ -45,7 +49,7 @@ export async function fetchReadable(
 }
 
 /** `fetch` hides where a redirect leads unless it follows it, but `webRequest` shows that. */
-async function get(url: string, signal: AbortSignal) {
+async function get(url: string, options: RequestInit) {
   const address = new URL(url);
   address.hash = "";
   const target = Promise.withResolvers<string | undefined>();
@@ -64,8 +68,7 @@ async function get(url: string, signal: AbortSignal) {
   try {
     // Listeners are added in another process, which answers calls in their order.
     await chrome.tabs.query({ active: true });
-    const options = { credentials: "include", redirect: "manual", cache: "no-store" } as const;
-    const response = await fetch(address, { ...options, signal });
+    const response = await fetch(address, { ...options, redirect: "manual", cache: "no-store" });
     if (response.type !== "opaqueredirect") return { response };
     const location = await withTimeout(LOCATION_TIMEOUT_MS, target.promise, () => undefined);
     return { response, location };

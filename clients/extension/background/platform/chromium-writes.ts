@@ -173,6 +173,8 @@ export class ChromiumWriteHolder implements WriteHolder {
         tabId: workerOrigin ? NO_TAB : session.tabId,
         initiator: workerOrigin ?? initiatorOf(write),
         showsCookies: true,
+        bypassesWorker:
+          !workerOrigin && this.sessions.serviceWorkerOrigins.includes(initiatorOf(write) ?? ""),
         abandoned: gone.signal,
         hasLeft: left.promise,
         onWait: () => write.park(),

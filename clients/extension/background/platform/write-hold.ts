@@ -15,6 +15,8 @@ export interface HeldWrite extends RawWrite {
   navigates?: "top" | "frame";
   /** Its headers have the cookies that it would be sent with. */
   showsCookies?: boolean;
+  /** Its site's service worker was kept out of its way. */
+  bypassesWorker?: boolean;
   /** Aborts once it can no longer be sent, as when the page has given it up. */
   abandoned: AbortSignal;
   /** Where that is known only once it is let go: whether it left. */

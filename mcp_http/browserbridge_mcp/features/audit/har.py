@@ -111,6 +111,7 @@ def _gaps(details: RequestDetails) -> str:
     gaps = {
         f"Not recorded: {unseen}.": unseen,
         "Some names or items are left out.": is_partial,
+        "The site's service worker might have added headers.": details.bypassed_worker,
         "The body is not valid JSON.": details.invalid_json,
     }
     return " ".join(gap for gap, applies in gaps.items() if applies)

@@ -1,40 +1,41 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { discloseDetails } from "../../../../clients/extension/background/evidence/disclose-details.ts";
+import { nameFilter } from "../../../../clients/extension/background/evidence/disclose-details.ts";
 import { KnownSecrets } from "../../../../clients/extension/background/evidence/known-secrets.ts";
-import { shapeOfJson } from "../../../../clients/extension/background/evidence/shapes.ts";
-import type { TabRecorder } from "../../../../clients/extension/background/evidence/tab-recorder.ts";
+import {
+  shapeOfJson,
+  withNames,
+} from "../../../../clients/extension/background/evidence/shapes.ts";
 
-async function disclosed(json: unknown) {
-  const recorder = { secrets: new KnownSecrets() } as TabRecorder;
-  return (await discloseDetails({ body: shapeOfJson(json) }, recorder, async () => true)).body;
+function disclosed(json: unknown) {
+  return withNames(shapeOfJson(json), nameFilter(new KnownSecrets()));
 }
 
-async function shownAmong(names: string[]): Promise<string[]> {
-  const shape = await disclosed(Object.fromEntries(names.map((name) => [name, 1])));
-  return Object.keys(shape?.fields ?? {});
+function shownAmong(names: string[]): string[] {
+  const shape = disclosed(Object.fromEntries(names.map((name) => [name, 1])));
+  return Object.keys(shape.fields ?? {});
 }
 
-test("the names that programmers choose are kept", async () => {
+test("the names that programmers choose are kept", () => {
   const names = `id address_line_2 ipv4Address sha256 oauth2_client_id x-api-key user[emails][0] @type
     $filter page.size größe 名前 ctl00$Main$txtName __RequestVerificationToken .AspNetCore.Cookies
     __Host-session isEmailNotificationEnabledForUser default_allow_maintainer_edit __proto__`;
-  assert.deepEqual(await shownAmong(names.split(/\s+/)), names.split(/\s+/));
+  assert.deepEqual(shownAmong(names.split(/\s+/)), names.split(/\s+/));
 });
 
-test("a name that is data is left out", async () => {
+test("a name that is data is left out", () => {
   const names = ["ada@example.com", "Ada Lovelace", "42", "+15550100", "user_1234567", "/home/ada"];
   const ids = [
     "a8Fk29xQ",
     "fabcdeff-abcd-4bcd-abcd-abcdefabcdef",
     "sk_live_aBcDeFgHiJkLmNoPqRsTuVwX",
   ];
-  assert.deepEqual(await shownAmong([...names, ...ids]), []);
+  assert.deepEqual(shownAmong([...names, ...ids]), []);
 });
 
-test("so are the names under which like records are filed", async () => {
+test("so are the names under which like records are filed", () => {
   const record = { role: "admin" };
-  const shape = await disclosed({ ada: record, bo: record, cy: record });
+  const shape = disclosed({ ada: record, bo: record, cy: record });
   assert.deepEqual(shape, { type: "object", fields: {}, partial: true });
 });
 
