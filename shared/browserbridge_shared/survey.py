@@ -62,7 +62,7 @@ class Survey(WireModel):
 
     tab_id: int
     url: str
-    document: str = Field(description="Changes with each load.")
+    document: str = Field(description="Changes with each load. Empty for an error page.")
     actions: list[PageAction] = []
     asks_for_password: bool = False
     limits: list[str] = Field(default=[], description="What was not seen, in words.")

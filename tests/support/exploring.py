@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+import pytest
+
 from browserbridge_mcp.features.audit.explore import Bounds, discover, execute
 from browserbridge_mcp.features.audit.record import Audit, StepRecord
 from tests.support.agent import Agent
@@ -78,3 +80,29 @@ def running_auditor(
         with Chromium(folder, presets, site.start_url, debugging=attended) as browser:
             browser.wait_online(agent)
             yield Auditor(server, agent, browser, Tabs(agent, site, browser))
+
+
+@pytest.fixture(scope="session")
+def explored_site() -> Iterator[Site]:
+    with Site() as site:
+        yield site
+
+
+@pytest.fixture
+def site(explored_site: Site) -> Site:
+    explored_site.reset()
+    return explored_site
+
+
+@pytest.fixture(scope="module")
+def module_auditor(
+    explored_site: Site, tmp_path_factory: pytest.TempPathFactory
+) -> Iterator[Auditor]:
+    with running_auditor(tmp_path_factory.mktemp("auditor"), explored_site) as auditor:
+        yield auditor
+
+
+@pytest.fixture
+def auditor(module_auditor: Auditor) -> Iterator[Auditor]:
+    yield module_auditor
+    module_auditor.tabs.close_all()

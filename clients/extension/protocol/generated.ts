@@ -833,7 +833,7 @@ export interface Stopped extends Event {
 export interface Survey {
   tabId: number;
   url: string;
-  /** Changes with each load. */
+  /** Changes with each load. Empty for an error page. */
   document: string;
   actions?: PageAction[];
   asksForPassword?: boolean;

@@ -76,7 +76,9 @@ export class RequestTracker {
     const url = normalizeUrl(start.url);
     const known = this.find(source, key);
     if (known) {
-      if (url !== known.seen.url) known.seen.redirectedTo = url;
+      // A navigation that is held or refused makes a detour to the extension.
+      if (url !== known.seen.url && !url.startsWith("chrome-extension:"))
+        known.seen.redirectedTo = url;
       return known;
     }
     // A preflight's failure shows in the request that it was for.

@@ -51,7 +51,7 @@ function unreadFramesIn(root: TreeNode) {
 }
 
 /** Halves the largest kind of event, oldest first, until all fit. */
-function fitEvidence(evidence: Evidence, room: number, cut = 0): Evidence {
+export function fitEvidence(evidence: Evidence, room: number, cut = 0): Evidence {
   if (bytesOf(evidence) <= room) {
     const notice = cut ? [`${cut} older events did not fit this answer.`] : [];
     const coverage = cut

@@ -21,6 +21,8 @@ export interface SandboxScope {
   isDry: boolean;
   /** Its frames may load too. */
   isLoading: boolean;
+  /** Nothing leaves any more. */
+  isClosing: boolean;
   /** The origin within which the page may navigate. */
   openOrigin?: string;
 }
@@ -29,7 +31,8 @@ export function refusalUrl(): string {
   return `${chrome.runtime.getURL(HOLD_PATH)}?${REFUSED}`;
 }
 
-export function sandboxRulesFor({ tabId, isDry, isLoading, openOrigin }: SandboxScope): Rule[] {
+export function sandboxRulesFor(scope: SandboxScope): Rule[] {
+  const { tabId, isDry, isLoading, isClosing, openOrigin } = scope;
   const rule = (priority: number, action: Rule["action"], condition: Condition): Rule => ({
     priority,
     action,
@@ -39,6 +42,10 @@ export function sandboxRulesFor({ tabId, isDry, isLoading, openOrigin }: Sandbox
     responseHeaders: Rule["action"]["responseHeaders"],
     condition: Condition,
   ) => rule(HEADER_PRIORITY, { type: "modifyHeaders", responseHeaders }, condition);
+  if (isClosing) {
+    const everything: Condition = { excludedResourceTypes: ["main_frame"] };
+    return [rule(HEADER_PRIORITY, { type: "block" }, everything)];
+  }
   const refuse = { type: "redirect", redirect: { url: refusalUrl() } } as const;
   const allow = { type: "allow" } as const;
   // The guard of writes sees to the other methods.
@@ -47,7 +54,16 @@ export function sandboxRulesFor({ tabId, isDry, isLoading, openOrigin }: Sandbox
     requestMethods: ["get"],
     excludedInitiatorDomains: [chrome.runtime.id],
   };
+  // Refused as a request, a redirect would leave an error page.
+  const location = openOrigin
+    ? { values: ["http*", "//*"], excludedValues: [`${openOrigin}/*`] }
+    : { values: ["*"] };
   const always = [
+    changeHeaders([{ header: "location", operation: "set", value: refusalUrl() }], {
+      ...visits,
+      requestMethods: undefined,
+      responseHeaders: [{ header: "location", ...location }],
+    }),
     rule(PRIORITY, refuse, visits),
     ...(openOrigin ? [rule(PRIORITY + 1, allow, { ...visits, urlFilter: `|${openOrigin}/` })] : []),
     changeHeaders(
@@ -60,15 +76,13 @@ export function sandboxRulesFor({ tabId, isDry, isLoading, openOrigin }: Sandbox
     ),
   ];
   if (!isDry) return always;
-  const everything: Condition = { excludedResourceTypes: ["websocket"] };
   return [
     ...always,
     rule(PRIORITY, { type: "block" }, { resourceTypes: ["websocket", "webtransport"] }),
     rule(PRIORITY + 1, allow, { resourceTypes: ["websocket"], regexFilter: `^wss?://${MUTED}@` }),
-    changeHeaders([{ header: "clear-site-data", operation: "remove" }], everything),
     // A cookie that is renewed has to arrive, since the server may no longer take the old one.
     changeHeaders([{ header: "set-cookie", operation: "remove" }], {
-      ...everything,
+      excludedResourceTypes: ["websocket"],
       responseHeaders: [{ header: "set-cookie", values: ENDS_A_COOKIE }],
     }),
   ];

@@ -28,7 +28,7 @@ export function keyOf({ node, traits, heading, href }: Place): { key: string; is
     // The rows of a long list may name their records by a word.
     const isRecord = row && isInLongList(row) && rest.length > 0;
     const address = isRecord ? [origin, section, rest.length, inRow] : withoutIds(href);
-    return { key: JSON.stringify([address, traits.hazards]), isShared: true };
+    return { key: JSON.stringify([address, traits.hazards.includes("download")]), isShared: true };
   }
   const place = closest(row ?? node, (at) => at.layer || PLACES.test(at.role));
   const isChoice = /^(option|radio|gridcell)$/.test(node.role);

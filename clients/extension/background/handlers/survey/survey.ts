@@ -2,25 +2,30 @@
 // sandbox since the last survey. `close_sandbox` ends that.
 
 import type {
+  Agent,
   CloseSandbox,
   Evidence,
   Stopped,
   Survey,
   SurveyPage,
 } from "../../../protocol/generated.ts";
+import { evidenceOf } from "../../evidence/index.ts";
 import { recorders } from "../../evidence/recorders.ts";
+import { ignoring } from "../../lib/errors.ts";
 import type { Caller } from "../../permissions/access.ts";
 import { clip } from "../../privacy/clip.ts";
 import { redactUrl } from "../../privacy/redact.ts";
 import { tabIdOf, tabNumberOf } from "../../state/tab-numbers.ts";
 import { requireSandbox, sandboxOf } from "../../tab/sandbox/sandbox.ts";
 import { markPageSeen } from "../../tab/seen-page.ts";
-import { takeSnapshot } from "../../tab/snapshot.ts";
+import { type Snapshot, takeSnapshot } from "../../tab/snapshot.ts";
 import type { Tab } from "../../tab/tab.ts";
 import { chooseTab, tabById } from "../../tab/tabs.ts";
-import { pageFacts } from "../facts.ts";
+import { fitEvidence } from "../facts.ts";
 import { actionsOf } from "./actions.ts";
 
+// With the actions, it has to fit one frame.
+const MAX_EVIDENCE_BYTES = 350_000;
 const MAX_URL_LENGTH = 300;
 const UNGUARDED_WORKER =
   "The page runs a worker. Its requests were held, but not its changes to IndexedDB or its messages to other tabs.";
@@ -28,26 +33,33 @@ const UNGUARDED_WORKER =
 export async function surveyPage(request: SurveyPage, caller: Caller): Promise<Survey> {
   const { agent } = caller;
   const tab = await chooseTab(agent, request);
-  const sandbox = request.sandboxed ? requireSandbox(tab, agent.id) : undefined;
-  const snapshot = await takeSnapshot(tab, caller, "values");
-  const listed = await actionsOf(snapshot);
+  const tabId = tabNumberOf(tab.id);
+  if (!request.sandboxed) return { tabId, ...(await readPage(await takeSnapshot(tab, caller))) };
+  const sandbox = requireSandbox(tab, agent.id);
+  // A step may end on the browser's error page, and its evidence says why.
+  const snapshot = await takeSnapshot(tab, caller).catch(ignoring("unsupported_page"));
+  if (snapshot) markPageSeen(agent, tab, snapshot);
+  const page = snapshot
+    ? await readPage(snapshot)
+    : { url: "", document: "", limits: [] as string[] };
+  if (sandbox.hasWorker) page.limits.push(UNGUARDED_WORKER);
+  const evidence = await takeEvidence(tab, agent);
+  const stopped = sandbox.takeStopped().map((at) => disclose(tab, at));
+  return { tabId, ...page, evidence, stopped };
+}
+
+async function readPage(snapshot: Snapshot) {
   const { url, root } = snapshot;
-  const survey = { tabId: tabNumberOf(tab.id), url, document: root.document.key, ...listed };
-  if (!sandbox) return survey;
-  markPageSeen(agent, tab, snapshot);
-  if (sandbox.hasWorker) survey.limits.push(UNGUARDED_WORKER);
-  const evidence = await takeEvidence(tab, caller);
-  return { ...survey, evidence, stopped: sandbox.takeStopped().map((at) => disclose(tab, at)) };
+  return { url, document: root.document.key, ...(await actionsOf(snapshot)) };
 }
 
 /** Empties the log, which so never overflows. A request that is under way is told again later. */
-async function takeEvidence(tab: Tab, caller: Caller): Promise<Evidence> {
-  const tabId = tabNumberOf(tab.id);
-  const { evidence } = await pageFacts(
-    { type: "get_facts", tabId, controls: false, details: true },
-    caller,
+async function takeEvidence(tab: Tab, agent: Agent): Promise<Evidence> {
+  const evidence = fitEvidence(
+    await evidenceOf(tab, agent, true, { details: true }),
+    MAX_EVIDENCE_BYTES,
   );
-  const log = recorders.logs.get(tab.id)?.get(caller.agent.id);
+  const log = recorders.logs.get(tab.id)?.get(agent.id);
   if (!log) return evidence;
   const ended = evidence.requests?.filter(({ durationMs }) => durationMs !== undefined);
   log.requests = log.requests.filter(({ id }) => !ended?.some((told) => told.id === id));

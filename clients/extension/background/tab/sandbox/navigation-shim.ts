@@ -32,6 +32,9 @@ export function navigationShim({ report, replace }: ShimTools, openOrigin: strin
     event
       .composedPath()
       .find((at): at is Element => at instanceof Element && at.matches("a, area"));
+  // The browser refuses it without an event.
+  const reportDownload = (at: Element | undefined) =>
+    at?.hasAttribute("download") && report("download", (at as HTMLAnchorElement).href);
   const on = (type: string, listener: (event: Event) => void) =>
     addEventListener(type, listener, true);
   // Turbo fetches a link as soon as the pointer is on it.
@@ -40,7 +43,17 @@ export function navigationShim({ report, replace }: ShimTools, openOrigin: strin
   on("click", (event) => {
     link = linkOf(event) ?? link;
     if (link) aimAtThisTab(link, "target");
+    reportDownload(linkOf(event));
   });
+  // The window does not hear a click on a link that is in no document.
+  for (const name of ["click", "dispatchEvent"]) {
+    replace(`HTMLAnchorElement.prototype.${name}`, (call, _, loose) => {
+      if (loose.isConnected) return call();
+      aimAtThisTab(loose, "target");
+      reportDownload(loose);
+      return call();
+    });
+  }
   on("submit", (event) => {
     form = event.target as Element;
     const { submitter } = event as SubmitEvent;

@@ -6,13 +6,15 @@
 import { appSchemeOf } from "../../../protocol/app-links.ts";
 import { BridgeError } from "../../../protocol/errors.ts";
 import type { Stopped } from "../../../protocol/generated.ts";
+import { BoundedMap } from "../../lib/bounded-map.ts";
 import { ignoreBrowserError } from "../../lib/errors.ts";
 import { listen } from "../../lib/listen.ts";
+import { poll } from "../../lib/time.ts";
 import { platform } from "../../platform/index.ts";
 import { MUTED, refusalUrl, sandboxRulesFor } from "../../platform/sandbox-rules.ts";
 import { SessionRules } from "../../platform/session-rules.ts";
 import { Stored } from "../../platform/stored.ts";
-import { removeTab } from "../browser-tabs.ts";
+import { getTab, removeTab } from "../browser-tabs.ts";
 import type { Frame } from "../frame.ts";
 import type { Tab } from "../tab.ts";
 import { leaveGroup } from "../tab-groups.ts";
@@ -27,8 +29,7 @@ const BINDING = "browserbridgeSandbox";
 const KINDS = /^(page|new tab|download|other app|storage|removal|message|worker)$/;
 const MAX_STOPPED = 50;
 const MAX_URL_LENGTH = 2000;
-// What a page sends as it closes comes a moment later.
-const AFTER_CLOSE_MS = 1000;
+const DROP_TIMEOUT_MS = 2000;
 
 export interface SandboxSetup {
   agentId: string;
@@ -66,11 +67,23 @@ export function closeOrphanedSandboxes(): Promise<void> {
   const close = async () => {
     const tabIds = await openTabIds.read();
     if (tabIds.length === 0) return;
-    await Promise.all(tabIds.map(closeTab));
+    await Promise.all(tabIds.map((tabId) => dropPage(tabId).then(() => closeTab(tabId))));
     await Promise.all([openTabIds.update(() => []), rules.update()]);
   };
   orphansClosed ??= close();
   return orphansClosed;
+}
+
+/**
+ * A page runs on for a moment after its tab has closed, and nothing holds its requests then. See
+ * test_writes_of_the_load_of_timers_and_of_leaving_are_held.
+ */
+async function dropPage(tabId: number): Promise<void> {
+  await chrome.tabs.update(tabId, { url: "about:blank" }).catch(ignoreBrowserError);
+  await poll(DROP_TIMEOUT_MS, async () => {
+    const tab = await getTab(tabId);
+    return !tab || (tab.url === "about:blank" && tab.status === "complete");
+  });
 }
 
 async function closeTab(tabId: number): Promise<void> {
@@ -102,7 +115,13 @@ export class SandboxedTab {
   get scope() {
     const { url, isDry, allowsNavigation } = this.setup;
     const openOrigin = allowsNavigation ? new URL(url).origin : undefined;
-    return { tabId: this.tab.id, isDry, isLoading: this.isLoading, openOrigin };
+    return {
+      tabId: this.tab.id,
+      isDry,
+      isLoading: this.isLoading,
+      isClosing: this.hasEnded,
+      openOrigin,
+    };
   }
 
   /** Call while the tab is empty. It throws unless all is in place. */
@@ -133,25 +152,23 @@ export class SandboxedTab {
 
   /** Closes the tab. If the person has begun to use it, it stays, with its page loaded afresh. */
   end(): Promise<void> {
-    this.ending ??= this.finish();
+    this.ending ??= Promise.resolve().then(() => this.finish());
     return this.ending;
   }
 
   private async finish(): Promise<void> {
     const { tab } = this;
     this.watching.abort();
-    const forget = async () => {
-      sandboxes.delete(tab.id);
-      await rules.update();
-    };
+    await rules.update();
+    await tab.debugger.trySend("Page.removeScriptToEvaluateOnNewDocument", this.scriptId);
+    const { url } = (await getTab(tab.id)) ?? {};
+    await dropPage(tab.id);
+    if (!takenOver.has(tab)) await closeTab(tab.id);
+    sandboxes.delete(tab.id);
+    await rules.update();
     if (takenOver.has(tab)) {
       tab.onTabRequested = undefined;
-      await tab.debugger.trySend("Page.removeScriptToEvaluateOnNewDocument", this.scriptId);
-      await forget();
-      await chrome.tabs.reload(tab.id).catch(ignoreBrowserError);
-    } else {
-      await closeTab(tab.id);
-      setTimeout(() => forget().catch(console.error), AFTER_CLOSE_MS);
+      await chrome.tabs.update(tab.id, { url }).catch(ignoreBrowserError);
     }
     await openTabIds.update((ids) => ids.filter((id) => id !== tab.id));
   }
@@ -193,9 +210,16 @@ export class SandboxedTab {
       tabId: tab.id,
       types: ["main_frame", "sub_frame"],
     };
+    const locations = new BoundedMap<string, string | undefined>(MAX_STOPPED);
+    const onResponse = (response: chrome.webRequest.OnHeadersReceivedDetails): undefined => {
+      const { requestId, responseHeaders, url } = response;
+      const location = responseHeaders?.find(({ name }) => /^location$/i.test(name))?.value;
+      locations.set(requestId, location && URL.parse(location, url)?.href);
+    };
+    listen(signal, chrome.webRequest.onHeadersReceived, onResponse, filter, ["responseHeaders"]);
     const onRedirect = (request: chrome.webRequest.OnBeforeRedirectDetails) => {
       if (request.redirectUrl !== refusalUrl()) return;
-      this.note("page", request.url);
+      this.note("page", locations.get(request.requestId) ?? request.url);
       tab.traffic.onRequestStopped(request.requestId, request.frameId);
     };
     listen(signal, chrome.webRequest.onBeforeRedirect, onRedirect, filter);

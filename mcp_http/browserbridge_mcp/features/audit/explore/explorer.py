@@ -209,7 +209,7 @@ class _Explorer:
             page = await self._survey()
         except BridgeError:
             was_denied = step.outcome == ErrorCode.APPROVAL_DENIED
-            step.wrote = "writes" in running.allowed and _may_have_run(answer)
+            step.wrote |= "writes" in running.allowed and _may_have_run(answer)
             if running.action_id not in (None, LOAD) and (step.wrote or was_denied):
                 self._agenda.record(step)
                 add_gap(self._audit, f"{step.action_id}: its requests were not seen.")
@@ -229,6 +229,7 @@ class _Explorer:
         except BridgeError as error:
             if error.body.code not in _PAGE_STUCK:
                 raise
+            add_gap(self._audit, f"The page could not be read after a step ({error.body.code}).")
         await self._tab.close()
         self._writer = StepWriter(self._audit)
         return None

@@ -9,7 +9,7 @@ def is_spoiled(before: Survey, after: Survey, may_navigate: bool) -> bool:
     """It may be signed out, or be a page that the audit was not to visit."""
     if any(stopped.kind == "removal" for stopped in after.stopped):
         return True
-    if after.document != before.document and not may_navigate:
+    if not after.document or (after.document != before.document and not may_navigate):
         return True
     # A form that changes the password leaves the rest of the page in place.
     is_login = after.asks_for_password and not before.asks_for_password
@@ -28,6 +28,8 @@ def is_altered(before: Survey, after: Survey, step: StepRecord) -> bool:
 
 def why_not_discovered(audit: Audit, page: Survey, is_first: bool) -> str | None:
     """Data can change between loads, so only the first is held against the plan."""
+    if not page.document:
+        return "it shows an error"
     if view_of(page.url) != view_of(audit.url):
         return f"it went to {page.url}"
     if page.asks_for_password and not audit.asks_for_password:

@@ -4,10 +4,12 @@ from itertools import count
 
 from browserbridge_mcp.features.audit.explore.plan import add_gap
 from browserbridge_mcp.features.audit.record import Audit, StepRecord
+from browserbridge_shared.errors import ErrorCode
 from browserbridge_shared.evidence import Evidence, SeenRequest
 from browserbridge_shared.survey import Stopped, Survey
 
 _MAX_REQUESTS = 60
+_MAX_REPEATS = 3
 _MAX_LINES = 10
 _READS = ("GET", "HEAD", "OPTIONS")
 _OWN_FAILURES = ("BLOCKED_BY_CLIENT", "ABORTED")
@@ -41,6 +43,7 @@ class StepWriter:
         if step is None:
             return
         requests = [request for request in new if request]
+        _mark_refused(step, page.stopped)
         if len(step.requests) >= _MAX_REQUESTS:
             add_gap(self._audit, f"{step.action_id}: only {_MAX_REQUESTS} requests are kept.")
         if evidence.pending:
@@ -68,7 +71,7 @@ class StepWriter:
         if step is None:
             return None
         request = _as_kept(seen, step, next(self._ids))
-        if _is_worth_keeping(request) and len(step.requests) < _MAX_REQUESTS:
+        if _is_worth_keeping(request, step.requests) and len(step.requests) < _MAX_REQUESTS:
             if seen.duration_ms is None:
                 self._unfinished[seen.id] = (step, len(step.requests))
             step.requests.append(request)
@@ -83,14 +86,25 @@ def _as_kept(seen: SeenRequest, step: StepRecord, request_id: int) -> SeenReques
     """A request that we stopped has not failed."""
     is_dry_write = "writes" not in step.allowed and seen.method not in _READS
     was_stopped = is_dry_write and any(name in (seen.error or "") for name in _OWN_FAILURES)
-    # The browser answers a navigation that the sandbox refuses with a redirect to the extension.
-    was_refused = seen.resource in ("document", "frame") and seen.status in (None, 204, 307)
-    was_stopped |= was_refused and "ABORTED" in (seen.error or "")
     held = {"held": True, "error": None, "status": None} if seen.held or was_stopped else {}
     return seen.model_copy(update={"id": request_id, **held})
 
 
-def _is_worth_keeping(request: SeenRequest) -> bool:
+def _mark_refused(step: StepRecord, stopped: list[Stopped]) -> None:
+    """The browser refuses a visit by a redirect, which can end on its error page."""
+    refused = {at.what for at in stopped if at.kind == "page"}
+    for request in step.requests if refused else []:
+        if request.resource in ("document", "frame"):
+            request.error = None
+            request.held = request.held or request.url in refused or None
+    if refused and step.outcome == ErrorCode.NAVIGATION_FAILED:
+        step.outcome, step.reason = "ok", None
+
+
+def _is_worth_keeping(request: SeenRequest, kept: list[SeenRequest]) -> bool:
+    same = (request.method, request.url, request.status, request.body_id)
+    if sum((at.method, at.url, at.status, at.body_id) == same for at in kept) >= _MAX_REPEATS:
+        return False
     if request.resource in ("fetch", "document", "frame", "stream", "beacon") or request.held:
         return True
     return (request.status or 0) >= 400 or (bool(request.error) and not request.incidental)
