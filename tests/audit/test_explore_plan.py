@@ -19,7 +19,8 @@ from tests.support.site import Reply
 
 
 def sender(name, method="POST", then=""):
-    return f"""<button onclick="fetch('/api/{name}', {{method: '{method}'}}); {then}">{name}</button>"""
+    send = f"fetch('/api/{name}', {{method: '{method}'}})"
+    return f'<button onclick="{send}; {then}">{name}</button>'
 
 
 def not_run(audit):

@@ -32,7 +32,8 @@ WAYS_OUT = {
         x.open('GET', getAttribute('hx-get')); x.send(); return false">Htmx</a>""",
     "Frame": """<button onclick="document.body.append(Object.assign(
         document.createElement('iframe'), {src: '/out/frame'}))">Frame</button>""",
-    "Refresh": """<button onclick="document.head.append(Object.assign(document.createElement('meta'),
+    "Refresh": """<button onclick="document.head.append(Object.assign(
+        document.createElement('meta'),
         {httpEquiv: 'refresh', content: '0;url=/out/refresh'}))">Refresh</button>""",
 }
 
@@ -153,7 +154,8 @@ def test_sockets_and_shared_workers_are_muted(auditor, site):
     talk = """const socket = new WebSocket('/__socket?path=/out/worker');
         socket.onopen = () => socket.send('delete'); socket.onerror = () => fetch('/refused')"""
     site.route("/worker.js", Reply(talk, headers=script))
-    page = """<button onclick="socket.send('delete'); fetch('/state/' + socket.readyState)">Say</button>
+    page = """<button onclick="socket.send('delete');
+          fetch('/state/' + socket.readyState)">Say</button>
         <button onclick="shared.port.postMessage(1)">Share</button>
         <button onclick="new Worker('/worker.js')">Work</button>
         <button onclick="fetch('/out/save', {method: 'POST'})">Save</button>
