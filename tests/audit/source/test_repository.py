@@ -73,7 +73,7 @@ def test_what_was_not_read_is_said(scanned):
 def test_a_scan_that_runs_out_of_time_says_so(scanned):
     sources = scanned({"a.js": CALL}, seconds=0)
     assert sources.gaps == [
-        "Not all files were listed in the repository, as the time for it ran out."
+        "The scan of the repository stopped listing its files, as time ran out."
     ]
     assert sources.as_openapi()["x-incomplete"]
 
@@ -81,7 +81,7 @@ def test_a_scan_that_runs_out_of_time_says_so(scanned):
 def test_cycles_end(scanned):
     sources = scanned(
         {
-            "a.py": "from b import x\nr = APIRouter()\nr.include_router(x)\n@r.get(x)\ndef f(): ...",
+            "a.py": "from b import x\nr=APIRouter()\nr.include_router(x)\n@r.get(x)\ndef f(): ...",
             "b.py": "from a import x, r\ns = APIRouter()\ns.include_router(r)\nr.include_router(s)",
             "a.js": 'import { B } from "./b"; export const A = B + "/a"; fetch(A)',
             "b.js": 'import { A } from "./a"; export const B = A + "/b"; const c = c; fetch(c)',

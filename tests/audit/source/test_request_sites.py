@@ -32,6 +32,7 @@ DECOYS = {
         ("js", 'const url = `/api/items/${id}/tags`;\nfetch(url, { method: "POST" })'),
         ("js", "axios.post(isNew ? `/api/items/${id}/tags` : `/api/tags/${id}`, tag)"),
         ("js", 'axios({ method: "post", url: `http://localhost:8000/api/items/${id}/tags` })'),
+        ("js", 'var at = function (id) { return "items/" + id };\napiPost(at(id) + "/tags")'),
         ("js", "ky.post(`items/${id}/tags`, { json })"),
         ("js", 'xhr.open("POST", "/api/items/" + id + "/tags")'),
         ("js", '$.ajax({ url: "/api/items/" + id + "/tags", type: "POST" })'),

@@ -229,11 +229,17 @@ def test_a_handler_is_found_through_its_prefixes(scanned, name):
     assert sources.handler("POST", "/api/items/7/labels") is None
     assert sources.request_site("POST", "/api/items/7/tags") is None
     document = sources.as_openapi()
-    assert document["x-incomplete"] != is_resolved
+    assert document["x-incomplete"] == (name in ("spring", "nest", "next", "nuxt"))
     [operations] = [
         each for path, each in document["paths"].items() if path.rstrip("/")[-4:] == "tags"
     ]
     assert list(operations) == ["post"]
+
+
+def test_routes_are_incomplete_when_something_unread_is_mounted(scanned):
+    server = 'const app = require("express")();\napp.get("/a", f);\napp.use("/b", %s);'
+    for mounted, is_incomplete in (("graphql(schema)", True), ('express.static("b")', False)):
+        assert scanned({"app.js": server % mounted}).as_openapi()["x-incomplete"] == is_incomplete
 
 
 def test_a_computed_prefix_makes_a_route_doubtful(scanned):

@@ -14,7 +14,7 @@ Span = tuple[int, int]
 
 MAX_ALTERNATIVES = 4
 _MAX_EXPRESSION = 2000
-_MAX_DEPTH = 5
+_MAX_DEPTH = 12
 _HOLE = r"\$\{(?:[^{}`]++|`[^`]*+`?|\{[^{}]*+\}?)*+\}?"
 _TOKEN = re.compile(
     r"""/(?<![:\\]/)/[^\n]*+|/(?<![\w"]/)\*(?s:.*?)(?:\*/|\Z)|<!--(?s:.*?)(?:-->|\Z)"""
@@ -27,8 +27,9 @@ _BRACKET = re.compile(r"[()\[\]{}]")
 _STRUCTURE = re.compile(r"[()\[\]{},;\n]")
 _OPERATOR = re.compile(r"[(\[{+:]|\?\?|\|\||\?(?!\.)|=>")
 _CONTINUES = re.compile(r"\s{0,200}+[+?:|.]")
-_RETURN = re.compile(r"function ([\w$]++) ?\([^()]{0,200}+\)[^{}]{0,40}+\{\s*+return\b")
-# A search is many times faster from a rare character, so this runs on the reversed text.
+_RETURN = re.compile(r"(?:function ?\([^()]{0,200}+\)[^{}]{0,40}+)?\{\s*+return\b")
+# A search is many times faster from a rare character, so these run on the reversed text.
+_RETURN_BACKWARDS = re.compile(r"nruter\s*+\{[^{}()=]{0,40}+\)[^()]{0,200}+\( ?([\w$]++)")
 _DEFINITION_BACKWARDS = re.compile(
     r"[=:](?:(?<=:)|(?<![=>]=)(?:[\w<>\[\]|. ]{0,40}+:)?) ?([\w$]++)"
 )
@@ -43,6 +44,7 @@ class Code:
         self._check_time = check_time
         # Where each string literal ends, by where it starts.
         self.strings: dict[int, int] = {}
+        self._known: dict[Span, list[str]] = {}
         # As long as the text, with blanks for comments and quotes for all of each string.
         self.masked = _TOKEN.sub(self._mask, text)
 
@@ -141,12 +143,12 @@ class Code:
     @cached_property
     def definitions(self) -> list[tuple[int, str, bool]]:
         """Where a value starts, the name that it is given, and whether that is a key."""
-        size = len(self.text)
-        found = [
+        size, backwards = len(self.text), self.masked[::-1]
+        return sorted(
             (size - each.start(), each[1][::-1], each[0][0] == ":")
-            for each in _DEFINITION_BACKWARDS.finditer(self.masked[::-1])
-        ]
-        return sorted(found + [(e.end(), e[1], False) for e in _RETURN.finditer(self.masked)])
+            for pattern in (_DEFINITION_BACKWARDS, _RETURN_BACKWARDS)
+            for each in pattern.finditer(backwards)
+        )
 
     @cached_property
     def _definitions_by_name(self) -> dict[str, list[tuple[int, bool]]]:
@@ -231,6 +233,8 @@ class Code:
         if start in self.strings:
             # Such as `"/items/{id}".replace(...)`, or `"/items" as const`.
             return self._literal(start, self.strings[start], depth)
+        if body := _RETURN.match(self.masked, start, end):
+            return self.values((body.end(), self.expression_end(body.end())), depth + 1)
         if self.masked[start] == "(":
             return self.values((start + 1, self.closer(start)), depth + 1)
         if self.masked[start] == "[" and self.text.startswith(".join(", self.closer(start) + 1):
@@ -258,7 +262,11 @@ class Code:
         span = self.lookup(name, position)
         if span is None:
             return [f"{{${name}}}"]
-        values = self.values(span, depth + 1)
+        if span not in self._known:
+            # This also answers a cycle of names.
+            self._known[span] = ["{}"]
+            self._known[span] = self.values(span, depth + 1)
+        values = self._known[span]
         # The first value of a variable, such as `let id = ""`, says nothing of its later ones.
         is_fixed = name.isupper() or any("/" in each or "{$" in each for each in values)
         return values if is_fixed else ["{}"]

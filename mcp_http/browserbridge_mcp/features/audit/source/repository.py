@@ -4,7 +4,7 @@ import os
 import posixpath
 import re
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -60,19 +60,14 @@ class LimitReached(Exception):
 class Repository:
     def __init__(self, root: Path) -> None:
         self._root = os.path.realpath(root)
-        self._deadline = 0.0
+        self.deadline = 0.0
         self._skipped: dict[str, set[str]] = {}
         # Relative POSIX paths, the shallowest first. A dict keeps the order.
         self.files: dict[str, None] = {}
 
-    def allow(self, seconds: float) -> Callable[[], float]:
-        """Sets the deadline, and returns a function that says how long it is until then."""
-        deadline = self._deadline = time.monotonic() + seconds
-        return lambda: deadline - time.monotonic()
-
     def check_time(self) -> None:
-        if time.monotonic() >= self._deadline:
-            raise LimitReached("the time for it ran out")
+        if time.monotonic() >= self.deadline:
+            raise LimitReached("time ran out")
 
     def skip(self, file: str, reason: str) -> None:
         self._skipped.setdefault(reason, set()).add(file)

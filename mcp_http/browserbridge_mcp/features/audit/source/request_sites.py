@@ -11,11 +11,12 @@ from browserbridge_mcp.features.audit.source.scripts import Script
 # The path of an import starts with a dot or a name.
 _PATH_START = re.compile(r"""/(?<=["'`}]/)[\w${]""")
 _METHOD_CALL = re.compile(r"\.(?:get|post|put|patch|delete|open)[(<]")
-_HINTS = ("fetch", "axios", "ajax", "request", "ction=", "hx-", "api/", "://", "url", "api(")
+_HINTS = ("fetch", "axios", "ajax", "request", "ction=", "hx-", "api/", "://", "url", "URL", "api(")
 _VERBS = "get|post|put|patch|delete|head|options"
-_REQUEST_CALLS = f"{_VERBS}|del|fetch|axios|ky|ajax|request|open|api|http|sendBeacon"
+_REQUEST_CALLS = f"{_VERBS}|del|fetch|axios|ky|ajax|request|open|api|http|beacon|json|swr"
 # A search is many times faster from a rare character, so this runs on the reversed text.
-_REQUEST_CALL_BACKWARDS = re.compile(rf"\((?:>[^()]{{0,200}}?<)?(?i:{_REQUEST_CALLS[::-1]})\b")
+_REQUEST_CALL_BACKWARDS = re.compile(rf"\((?:>[^()]{{0,200}}?<)?(?i:{_REQUEST_CALLS[::-1]})")
+_GIVEN_AN_ADDRESS = re.compile(r"\([\w.]{0,60}?(?:[uU]rl|URL|PATH|[eE]ndpoint|ENDPOINT|API)")
 _VERB_IN_NAME = re.compile(
     rf"(?:^\$?|_|(?<=[a-z])(?=[A-Z]))((?i:{_VERBS}|del))(?:$|_?(?i:json|form|data|request|api))"
 )
@@ -80,6 +81,7 @@ def calls(script: Script, strings: list[int], routes: set[int]) -> Iterator[Site
     """`routes` are the calls that define a route, by their bracket."""
     last = len(script.text) - 1
     openers = {last - e.start() for e in _REQUEST_CALL_BACKWARDS.finditer(script.masked[::-1])}
+    openers.update(each.start() for each in _GIVEN_AN_ADDRESS.finditer(script.masked))
     for position in strings:
         opener = script.opener(position)
         if opener >= 0 and script.masked[opener] == "{":
@@ -115,7 +117,8 @@ def _call(script: Script, opener: int) -> Site | None:
     if not name or _OTHER_CALL.fullmatch(name) or callee == "window.open":
         return None
     arguments = script.items(opener)
-    if not arguments:
+    # A body after the bracket makes it a declaration.
+    if not arguments or script.masked.startswith(" {", script.closer(opener) + 1):
         return None
     address = arguments[0]
     if len(arguments) > 1 and (name == "open" or _QUOTED_VERB.search(script.source(address)[:20])):

@@ -1,5 +1,6 @@
 """Chooses, among the request sites of a repository, the one that made a request."""
 
+import posixpath
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -35,6 +36,9 @@ class SiteIndex:
         # An anchor, a template, whether the code puts something unknown before it, and its site.
         self._templates: list[tuple[str, str, bool, Site]] = []
         self._bases: set[tuple[str, ...]] = set()
+        self._by_name: dict[str, list[str]] = {}
+        for file in repository.files:
+            self._by_name.setdefault(posixpath.basename(file), []).append(file)
 
     def add_base(self, name: str, values: list[str]) -> None:
         if _BASE_NAME.search(name):
@@ -101,20 +105,22 @@ class SiteIndex:
         return _Candidate(site, score + _KIND_SCORE[site.kind], sure)
 
     def _nearest_to(self, hint: str, tied: list[_Candidate]) -> list[_Candidate]:
-        """Those with a field's or a function's name in their call, or else near it, or else in their file."""
-        name = re.findall(r"[^\W\d]\w*", hint)[-1:] or [hint]
+        """Those with a name in their call, or else near it, or else in their file."""
+        name = (re.findall(r"[^\W\d]\w*", hint) or [hint])[-1]
+        word = re.compile(rf"\b{re.escape(name)}\b")
         ranks = []
         for each in tied:
             lines, site = self._repository.read(each.site.file).split("\n"), each.site
             windows = (lines[max(site.line - n, 0) : site.last_line] for n in (1, 15, len(lines)))
-            ranks.append(sum(name[0] in re.findall(r"\w+", "\n".join(w)) for w in windows))
+            ranks.append(sum(bool(word.search("\n".join(window))) for window in windows))
         return [each for each, rank in zip(tied, ranks, strict=True) if rank == max(ranks)]
 
     def _from_stack(self, frames: list[tuple[str, CallSite]]) -> Place | None:
         """No code spells the path out. The innermost file of several is likely the wrapper."""
         places = []
         for path, frame in frames:
-            files = [each for each in self._repository.files if _is_file(path, each)]
+            namesakes = self._by_name.get(posixpath.basename(path), [])
+            files = [each for each in namesakes if _is_file(path, each)]
             if len(files) == 1:
                 places.append(Place(files[0], frame.line, "low"))
         outer = [each for each in places if each.file != places[0].file]

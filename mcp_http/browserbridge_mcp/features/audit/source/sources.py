@@ -1,6 +1,7 @@
 """Scans a repository: hands each file to its readers, and joins what they found."""
 
 import re
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import islice
@@ -28,7 +29,12 @@ from browserbridge_mcp.features.audit.source.routes import (
     rails,
 )
 from browserbridge_mcp.features.audit.source.routes.python_names import Names
-from browserbridge_mcp.features.audit.source.routes.table import MAX_ROUTES, Json, RouteTable
+from browserbridge_mcp.features.audit.source.routes.table import (
+    MAX_ROUTES,
+    Endpoint,
+    Json,
+    RouteTable,
+)
 from browserbridge_mcp.features.audit.source.scripts import Script
 from browserbridge_mcp.features.audit.source.site_ranking import SiteIndex
 from browserbridge_shared.request_details import CallSite
@@ -47,36 +53,39 @@ class Sources:
     def __init__(self, repository: Repository, ignore: Sequence[str], seconds: float) -> None:
         self._repository = repository
         self._cuts: list[str] = []
-        left = repository.allow(seconds)
-        with self._phase("Not all files were listed", seconds / 3):
+        self._deadline = time.monotonic() + seconds
+        self._endpoints: list[Endpoint] = []
+        with self._phase("listing its files", seconds * 0.65):
             repository.list_files(ignore)
         reader = _Reader(repository)
-        with self._phase("Not all files were read", left() - seconds / 10):
+        self._table, self._sites = reader.table, reader.index
+        with self._phase("reading its files", seconds * 0.2):
             # If time runs out, the files that matter most have been read.
             for file in sorted(repository.files, key=lambda each: not _LIKELY.search(each)):
                 reader.read(file)
-        reader.finish()
-        self._table = reader.table
-        self._endpoints = list(islice(reader.table.endpoints(), MAX_ROUTES))
-        self._handlers = HandlerIndex(repository, self._endpoints)
-        self._sites = reader.index
-        for each in self._endpoints:
-            if each.route.name:
-                path = PARAMETER.sub("{}", each.path)
-                reader.constants.add(f"route {each.route.name}", each.route.file, [path])
-        with self._phase("Not all request sites were read", left()):
+        with self._phase("following its routers", seconds * 0.15):
+            reader.finish()
+        with self._phase("resolving its routes", seconds * 0.1):
+            for each in islice(reader.table.endpoints(), MAX_ROUTES):
+                self._endpoints.append(each)
+                if each.route.name:
+                    path = PARAMETER.sub("{}", each.path)
+                    reader.constants.add(f"route {each.route.name}", each.route.file, [path])
+        with self._phase("resolving its request sites", 0):
             for site in reader.sites:
                 repository.check_time()
                 self._sites.add(site, reader.constants)
+        self._handlers = HandlerIndex(repository, self._endpoints)
         self.gaps = self._cuts + repository.gaps()
 
     @contextmanager
-    def _phase(self, failure: str, seconds: float) -> Iterator[None]:
-        self._repository.allow(seconds)
+    def _phase(self, activity: str, spare_seconds: float) -> Iterator[None]:
+        """A phase that meets a limit ends early, and leaves time for the later ones."""
+        self._repository.deadline = self._deadline - spare_seconds
         try:
             yield
         except LimitReached as limit:
-            self._cuts.append(f"{failure} in the repository, as {limit}.")
+            self._cuts.append(f"The scan of the repository stopped {activity}, as {limit}.")
 
     def request_site(
         self, method: str, path: str, stack: Sequence[CallSite] = (), field: str | None = None
@@ -103,7 +112,8 @@ class Sources:
 class _Reader:
     def __init__(self, repository: Repository) -> None:
         self._repository = repository
-        self.table, self.constants, self.index = RouteTable(), Constants(), SiteIndex(repository)
+        self.table = RouteTable(repository.check_time)
+        self.constants, self.index = Constants(), SiteIndex(repository)
         self.sites: list[Site] = []
         self._names = Names(repository)
         self._python = python_routers.PythonRouters(self._names, self.table)
@@ -119,7 +129,7 @@ class _Reader:
             elif file.endswith(".py"):
                 self._module(file, text)
             elif file.endswith(".go") and go.MAY_ROUTE.search(text):
-                self._go.read(file, text, self._repository.check_time)
+                self._go.read(file, text)
             elif rails.ROUTES_FILE.search(file):
                 rails.Rails(file, self.table).read(text)
             if file.endswith((".java", ".kt", ".ts")) and annotations.MAY_ROUTE.search(text):

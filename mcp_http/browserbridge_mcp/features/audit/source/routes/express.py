@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from browserbridge_mcp.features.audit.source.code import Span
 from browserbridge_mcp.features.audit.source.constants import Constants
-from browserbridge_mcp.features.audit.source.paths import UNKNOWN, join, route_template
+from browserbridge_mcp.features.audit.source.paths import UNKNOWN, route_template
 from browserbridge_mcp.features.audit.source.routes.table import (
+    MAX_ROUTES,
     METHODS,
     Mount,
     Route,
@@ -119,8 +120,9 @@ class Express:
             # `/:id?` serves the path without the segment too.
             for each in {path, re.sub(r"/:\w++\?$", "", path)}:
                 route = Route(router, methods, each, script.file, script.line(opener), target)
-                self._table.add(route)
-                self._routes.append(route)
+                # The table refuses the first one past its limit.
+                if len(self._routes) <= MAX_ROUTES:
+                    self._routes.append(route)
 
     def _mount(self, script: Script, parent: Router, name: str, arguments: list[Span]) -> None:
         prefixes = [""]
@@ -141,17 +143,15 @@ class Express:
                 # The routes of an inline plugin cannot be told from those of its parent.
                 self._table.is_incomplete = True
                 self._table.apps.discard(parent)
-            elif file:
-                child = (file, original if module else local)
+            elif "static(" not in source:
+                child = (file or "", original if module else local)
                 self._mounts += [(child, Mount(parent, each)) for each in prefixes]
-            if any(prefixes) and span == arguments[-1] and "static" not in source.lower():
-                self._table.is_incomplete |= not file
 
     def finish(self) -> None:
-        for route in self._routes:
-            route.path = self._path(route.path, route.file)
         inner = {child for child, mount in self._mounts if child[0] == mount.parent[0]}
+        unresolved = {mount for _, mount in self._mounts if mount.prefix}
         for (file, name), mount in self._mounts:
+            self._table.check_time()
             names = self._routers.get(file, set())
             if name not in names and file != mount.parent[0]:
                 # Whatever a module exports is its one router that it does not mount itself.
@@ -160,10 +160,16 @@ class Express:
             if name in names:
                 prefix = self._path(mount.prefix, mount.parent[0])
                 self._table.mount((file, name), Mount(mount.parent, prefix))
+                unresolved.discard(mount)
+        # What is mounted there may answer requests, though it is no router that was read.
+        self._table.is_incomplete |= bool(unresolved)
+        for route in self._routes:
+            route.path = self._path(route.path, route.file)
+            self._table.add(route)
 
     def _path(self, written: str, file: str) -> str:
         text = self._constants.expand(written, file)[0]
-        return join("", route_template(text).replace("{}", UNKNOWN))
+        return route_template(text).replace("{}", UNKNOWN)
 
 
 def _paths(script: Script, span: Span) -> list[str]:

@@ -34,6 +34,8 @@ def read(file: str, text: str, table: RouteTable) -> None:
             path = re.sub("/index$", "", stem if has_method else path)
             handlers.append(((suffix.upper(),) if has_method else (), default.start()))
         table.apps.add((file, ""))
+        # These frameworks also answer for pages, server actions and rewrites.
+        table.is_incomplete |= bool(handlers)
         for methods, position in handlers[: len(METHODS)]:
             line = text.count("\n", 0, position) + 1
             table.add(Route((file, ""), methods, _template(path), file, line))

@@ -19,6 +19,7 @@ from browserbridge_mcp.features.audit.source.routes.table import (
     Target,
 )
 
+_MAX_CALLS = 200_000
 _VERBS = "|".join([*METHODS, *(each.title() for each in METHODS)])
 _NAMES = f"{_VERBS}|Any|Handle|HandleFunc|Methods?|Combo|Group|Route|Mount|PathPrefix"
 MAY_ROUTE = re.compile(rf'\.(?:{_NAMES})\("(?:[A-Z, ]{{3,40}}+"?,? ?"?)?/|NewRouter\(|gin\.[ND]')
@@ -42,10 +43,10 @@ class Go:
         # Each new router, and the function that makes it.
         self._made: dict[Router, Router] = {}
 
-    def read(self, file: str, text: str, check_time: Callable[[], None]) -> None:
-        source = _File(file, text, check_time)
+    def read(self, file: str, text: str) -> None:
+        source = _File(file, text, self._table.check_time)
         for match in _CALL.finditer(source.masked):
-            check_time()
+            self._table.check_time()
             variable, receiver, name, function = match.groups()
             opener = match.end() - 1
             if function:
@@ -100,7 +101,7 @@ class Go:
 
     def _function_call(self, source: "_File", name: str, opener: int) -> None:
         is_declaration = source.masked.endswith(("func ", ") "), 0, opener - len(name))
-        if is_declaration or name in source.mounted or len(self._calls) > 200_000:
+        if is_declaration or name in source.mounted or len(self._calls) > _MAX_CALLS:
             return
         arguments = [source.source(each) for each in source.items(opener)[:4]]
         function = source.function(opener)
@@ -155,7 +156,10 @@ class Go:
             self._table.add(Route(router, methods, path, source.file, line, target))
 
     def finish(self) -> None:
+        # Any of these may be the one that is mounted under a prefix.
+        doubtful: set[Router] = set()
         for package, name, mount in self._calls:
+            self._table.check_time()
             functions = self._functions.get(name, set())
             found = [each for each in functions if f"/{package}".endswith(f"/{each[0]}")]
             # A method's receiver does not name its package.
@@ -164,8 +168,10 @@ class Go:
                 self._table.mount(max(found, key=lambda each: len(each[0])), mount)
             elif mount.prefix:
                 self._table.is_incomplete = True
+                doubtful |= functions
         for router, function in self._made.items():
-            self._table.apps.add(function)
+            if function not in doubtful:
+                self._table.apps.add(function)
             if router not in self._table.mounts:
                 self._table.mount(router, Mount(function, ""))
 

@@ -48,6 +48,7 @@ class Rails:
     def read(self, text: str) -> None:
         blocks, statement = [_Block()], ""
         for number, line in enumerate(text.split("\n"), 1):
+            self._table.check_time()
             self._line = self._line if statement else number
             statement = (statement + re.sub(r"(?:^|\s)#(?!\{).*", "", line[:500]).strip())[:1000]
             if statement.endswith(","):

@@ -1,6 +1,6 @@
 """Routes as their files declare them, and their full paths through the routers' mounts."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -71,6 +71,7 @@ class _Prefix:
 
 @dataclass
 class RouteTable:
+    check_time: Callable[[], None]
     routes: list[Route] = field(default_factory=list)
     mounts: dict[Router, list[Mount]] = field(default_factory=dict)
     # Those that serve from `/`, unless they are mounted.
@@ -84,6 +85,7 @@ class RouteTable:
     _prefixes: dict[Router, list[_Prefix]] = field(default_factory=dict)
 
     def add(self, route: Route) -> None:
+        self.check_time()
         if len(self.routes) == MAX_ROUTES:
             raise LimitReached(f"it has over {MAX_ROUTES:,} routes")
         self.routes.append(route)
@@ -97,6 +99,7 @@ class RouteTable:
 
     def endpoints(self) -> Iterator[Endpoint]:
         for route in self.routes:
+            self.check_time()
             for prefix in self._prefixes_of(route.router, 0):
                 path = "/" + paths.join(prefix.path, route.path).lstrip("/")
                 sure: Sure = "low" if UNKNOWN in path else "high" if prefix.is_rooted else "medium"
