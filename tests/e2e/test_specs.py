@@ -2,6 +2,7 @@
 
 import os
 import re
+import secrets
 import signal
 import subprocess
 import sys
@@ -10,6 +11,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from tests.support.agent import Agent
 from tests.support.bridge import Bridge
 from tests.support.browser import Chromium, unattended
 from tests.support.doc_blocks import blocks_of
@@ -87,12 +89,14 @@ def test_events_count_from_the_last_load_and_only_if_they_were_recorded(
     # Without the debugger, errors early in a page's load are missed.
     clean = (0, ["ok", "ok", "ok"]) if trusted else (3, ["ok", "NOT CHECKED", "ok"])
     assert check("--reload") == clean
+    tab.ok("observe")
     tab.act(click("Save"))
     assert check()[0] == 1
     assert check("--reload") == clean
-    # The page reloads itself, which ends the recording.
-    site.leave(tab.url, "location.reload()")
-    site.evaluate("1", tab.url)
+    # What another agent causes is missing from this one's recording.
+    with Agent(bridge.mcp_url, new_token(bridge, tmp_path)) as other:
+        target = {"tabId": tab.id, "browserInstanceId": browser.instance_id}
+        other.ok("act", steps=[click("Save")], **target)
     assert check() == (3, ["NOT CHECKED", "NOT CHECKED", "ok"])
     assert check("--reload") == clean
 
@@ -119,7 +123,9 @@ def test_a_page_that_the_agent_did_not_load_and_a_spec_of_another_page(
 
 
 def new_token(bridge, folder):
-    done = command_in(folder, bridge.environment, "token", "create", folder.name[-30:])
+    done = command_in(
+        folder, bridge.environment, "token", "create", f"specs-{secrets.token_hex(4)}"
+    )
     return done.stdout.split()[0]
 
 

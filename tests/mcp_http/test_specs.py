@@ -52,6 +52,7 @@ def dropped(kind, until=1200):
 UNRECORDED = page(actions=[], requests=[])
 BROKEN = request("/a", 500)
 WITHHELD = request("", withheld=True)
+SECRET = {"controls": [{"ref": "e1", "role": "textbox", "name": "Pin", "states": ["secret"]}]}
 CUT = {"omittedControls": 3}
 
 # The query, the facts, and the outcomes of "must find nothing" and "must find something".
@@ -98,6 +99,10 @@ CASES = [
     (NO_PAY, page(), VIOLATED, PASSED),
     (NO_PAY, page(facts=CUT), UNCHECKED, UNCHECKED),
     ('control(Ref, _, _), !state(Ref, "disabled")', page(facts=CUT), VIOLATED, PASSED),
+    ("value(Ref, Text)", page(facts=SECRET), UNCHECKED, UNCHECKED),
+    ('control(Ref, _, "Pin"), !value(Ref, _)', page(facts=SECRET), UNCHECKED, UNCHECKED),
+    ('control(Ref, _, "Name"), value(Ref, _)', page(facts=SECRET), PASSED, VIOLATED),
+    ('value(Ref, Text), !state(Ref, "secret")', page(facts=SECRET), PASSED, VIOLATED),
     ('component("Cart")', page(), UNCHECKED, UNCHECKED),
     ("endless(X)", page(), UNCHECKED, UNCHECKED),
 ]

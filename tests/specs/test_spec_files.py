@@ -28,6 +28,7 @@ RULES = "# Ours\nslow(Id) :-\n  duration(Id, Ms),\n  Ms > 500.\n"
 @pytest.mark.parametrize(
     ("old", "new", "fault"),
     [
+        (SPEC, "\n", "a.yaml:1: The file is empty"),
         ("reason: People leave.\n", "", "a.yaml:1: This spec needs a reason"),
         ("reason", "raeson", "a.yaml:2: Unknown field raeson. Did you mean reason?"),
         ("/cart\n", "https://a.example/cart\n", "a.yaml:4: route is a path"),
@@ -58,7 +59,7 @@ def test_a_fault_names_its_line(tmp_path, old, new, fault):
 def test_files_from_windows_mean_the_same(tmp_path, encoding):
     files = {"specs/a.yaml": SPEC, "rules/b.mg": RULES}
     clean = read_specs(workspace_with(tmp_path, files))
-    files["specs/a.yaml"] = SPEC.replace("src/", ".\\src\\")
+    files["specs/a.yaml"] = SPEC.replace("src/", ".\\src\\").replace("  ", "\t")
     saved = {name: text.replace("\n", "\r\n").encode(encoding) for name, text in files.items()}
     assert read_specs(workspace_with(tmp_path, saved)) == clean
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from browserbridge_mcp.features.facts.compiler import ANSWER, Program
+from browserbridge_mcp.features.facts.literals import to_literal
 from browserbridge_mcp.features.facts.parser import Atom, Rule, Term, variables_in
 from browserbridge_mcp.features.facts.predicates import PREDICATES
 
@@ -27,10 +28,18 @@ class Use:
         atoms = [atom for atom in atoms if not (atom.negated and self.is_about_a_known_one)]
         return [atom.terms[index] for atom in atoms if atom.predicate == predicate]
 
-    def excludes(self, predicate: str) -> bool:
-        """Whether the rule says `!predicate(Id)` of the same request."""
-        others = (atom for atom in self._related() if atom is not self.atom)
-        return any(atom.negated and atom.predicate == predicate for atom in others)
+    def allows(self, predicate: str, column: str, value: str) -> bool:
+        terms = self.terms(predicate, column)
+        return all(term.kind != "text" or term.source == to_literal(value) for term in terms)
+
+    def excludes(self, predicate: str, *values: str) -> bool:
+        """Whether the rule says `!predicate(Id, values)` of the same request or control."""
+        rest = list(map(to_literal, values))
+        return any(
+            atom.predicate == predicate and [term.source for term in atom.terms[1:]] == rest
+            for atom in self._related()
+            if atom.negated and atom is not self.atom
+        )
 
     def decides(self, column: str) -> bool:
         """Whether the column's value selects rows, and is not merely shown in them."""

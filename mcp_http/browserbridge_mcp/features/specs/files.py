@@ -10,7 +10,7 @@ from browserbridge_mcp.features.specs.spec import MAX_SPECS, Governs, Spec, Spec
 from browserbridge_mcp.features.workspace.paths import project_path
 from browserbridge_mcp.features.workspace.workspace import YAML_SUFFIXES, Workspace, file_fault
 from browserbridge_mcp.features.yaml_files.fields import fields_of, one_or_more, phrase, scalar
-from browserbridge_mcp.features.yaml_files.reader import LineError, Node, read_document
+from browserbridge_mcp.features.yaml_files.reader import LineError, Node, decode, read_document
 from browserbridge_shared import limits
 
 _NEEDED = {
@@ -47,7 +47,10 @@ def read_specs(workspace: Workspace) -> SpecSet:
 
 
 def _specs_in(workspace: Workspace, path: str, raw: bytes) -> list[Spec]:
-    root = read_document(raw)
+    # Specs that were commented out are meant to be gone. Those of an emptied file may not be.
+    if not decode(raw).strip():
+        raise LineError(1, "The file is empty. Write a spec in it, or delete it.")
+    root = read_document(raw, keeps_tabs=False)
     nodes = [] if root.value == "" else one_or_more(root)
     return [_spec(workspace, path, node) for node in nodes[: MAX_SPECS + 1]]
 

@@ -30,7 +30,19 @@ _LISTS = {
     "navigation": ("navigations",),
     "socket_failure": ("requests:websocket",),
 }
-_NO_INPUT = ("navigate", "open_tab", "reload", "back", "forward", "wait", "expect", "read")
+# The steps from which on a page's messages are sure to be watched.
+_INPUT = (
+    "click",
+    "double_click",
+    "submit",
+    "fill",
+    "type",
+    "check",
+    "select",
+    "press",
+    "upload",
+    "drag",
+)
 
 
 @dataclass(frozen=True)
@@ -72,6 +84,8 @@ def _reasons(use: Use, tab: TabSnapshot, unknown: dict[int, str]) -> Iterator[st
         yield reason
     if name in request_gaps.BODY_PREDICATES and coverage and not coverage.has_bodies:
         yield "The bodies of requests are not seen without the debugger, which needs an act grant."
+    if name == "value" and _may_be_about_a_secret(use, tab):
+        yield 'The value of a secret field is never read. Leave it out with !state(Ref, "secret").'
     is_of_the_page = name in CONTROL_PREDICATES or name in COMPONENT_PREDICATES
     if use.is_about_a_known_one and (name in CONTROL_PREDICATES or _is_about_requests(use)):
         return
@@ -84,6 +98,14 @@ def _reasons(use: Use, tab: TabSnapshot, unknown: dict[int, str]) -> Iterator[st
         yield from (unknown[one.id] for one in doubtful if request_gaps.may_concern(use, one))
     if tab.seen.pending and (is_of_the_page or name in EVENT_PREDICATES):
         yield f"The page is still at work: {tab.seen.pending[0][:150]}"
+
+
+def _may_be_about_a_secret(use: Use, tab: TabSnapshot) -> bool:
+    return not use.excludes("state", "secret") and any(
+        use.allows("control", "Role", field.role) and use.allows("control", "Name", field.name)
+        for field in tab.page.controls
+        if "secret" in field.states
+    )
 
 
 def _unread_parts(tab: TabSnapshot) -> Iterator[str]:
@@ -114,7 +136,7 @@ def _unrecorded(use: Use, tab: TabSnapshot) -> Iterator[str]:
             yield f"The recording was full, and dropped events that it may be about ({kind[:40]})."
     if name in ("console", "socket_failure") and not coverage.has_debugger:
         yield f"Without the debugger, as in Firefox, not all {name} facts are seen."
-    has_input = any(step.at >= start and step.action not in _NO_INPUT for step in seen.actions)
+    has_input = any(step.at >= start and step.action in _INPUT for step in seen.actions)
     if name in ("toast", "message") and not has_input:
         yield "Messages are recorded from the first step with input, and there was none."
 

@@ -4,8 +4,6 @@ A page has many requests that no spec is about. One that is unfinished, withheld
 spec in doubt only if the conditions on the same `Id` do not rule it out.
 """
 
-from browserbridge_mcp.features.facts.literals import to_literal
-from browserbridge_mcp.features.facts.parser import Term
 from browserbridge_mcp.features.facts.predicates import host_and_path
 from browserbridge_mcp.features.facts.uses import Use
 from browserbridge_shared.evidence import SeenRequest
@@ -31,10 +29,10 @@ def may_concern(use: Use, request: SeenRequest) -> bool:
     }
     return (
         not any(is_set and use.excludes(flag) for flag, is_set in flags.items())
-        and _allows(use.terms("request", "Method"), request.method)
-        and _allows(use.terms("resource", "Kind"), request.resource)
-        and _allows(use.terms("host", "Host"), host)
-        and (bool(request.withheld) or _allows(use.terms("request", "Path"), path))
+        and use.allows("request", "Method", request.method)
+        and use.allows("resource", "Kind", request.resource)
+        and use.allows("host", "Host", host)
+        and (bool(request.withheld) or use.allows("request", "Path", path))
     )
 
 
@@ -71,9 +69,9 @@ def minds_dropped(use: Use, kind: str) -> bool:
     if _is_only_about_failures(use):
         return kind == "failures"
     group, _, resource = kind.partition(":")
-    if group != "requests" or not _allows(use.terms("resource", "Kind"), resource):
+    if group != "requests" or not use.allows("resource", "Kind", resource):
         return False
-    is_write = not _allows(use.terms("request", "Method"), "GET")
+    is_write = not use.allows("request", "Method", "GET")
     has_body = any(use.terms(name, "Id") for name in BODY_PREDICATES)
     return not (resource in _ONLY_FETCHED and (is_write or has_body))
 
@@ -90,7 +88,3 @@ def _is_only_about_failures(use: Use) -> bool:
         if any(term.kind == "number" and float(term.source) >= 400 for term in (status, *floors)):
             return True
     return False
-
-
-def _allows(terms: list[Term], value: str) -> bool:
-    return all(term.kind != "text" or term.source == to_literal(value) for term in terms)

@@ -37,15 +37,19 @@ class Node:
     text_line: int = 0
 
 
-def read_document(raw: bytes) -> Node:
-    """A file with nothing but comments gives an empty text."""
+def read_document(raw: bytes, keeps_tabs: bool = True) -> Node:
+    """A file with nothing but comments gives an empty text.
+
+    `keeps_tabs` is false for a kind of file in whose blocks a tab means no more than a space.
+    """
     text = decode(raw)
     try:
         return _Composer(text).document()
     except LineError:
         # YAML forbids tabs for indenting, but editors write them. In a block they may be text.
         spaced = re.sub(r"(?m)^[ \t-]+", lambda indent: indent[0].expandtabs(2), text)
-        if spaced == text or re.search(r"(?m)[:-]\s+[|>][-+\d]*\s*(#.*)?$", text):
+        has_block = re.search(r"(?m)[:-]\s+[|>][-+\d]*\s*(#.*)?$", text)
+        if spaced == text or (keeps_tabs and has_block):
             raise
         return _Composer(spaced).document()
 
