@@ -56,7 +56,10 @@ def test_it_cannot_probe_a_masked_value(tabs, site, bridge):
     steps = [step("fill", label="Entry", valueEnv="SHORT"), step("expect", text="You said")]
     offer_flow(folder, "short", site.origin, *steps)
     (folder / ".env").write_text("SHORT=qz7x")
-    tab.ok("run_flow", name="short")
+    try:
+        tab.ok("run_flow", name="short")
+    finally:
+        (folder / ".env").unlink()
     assert tab.evaluate("echo.textContent") == "You said qz7x"
 
     pairs = [("ghp_a", "ghp_z"), ("c3D4", "c3D5"), ("Card 4", "Card 5"), ("hunt", "hant")]
