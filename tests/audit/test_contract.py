@@ -203,6 +203,12 @@ def test_a_proxy_may_add_a_prefix_which_only_served_requests_show():
     assert findings(FASTAPI, faulty) == ["unknown_route low"]
 
 
+def test_a_page_s_own_route_that_resembles_the_api_s_moves_no_base():
+    own = [sent("GET /ada/shop/history", status=200), sent("PUT /ada/shop/notes/1.md", {})]
+    assert findings(SWAGGER, *own) == []
+    assert findings(FASTAPI, own[0], sent("POST /ada/shop/api/orders", {})) == ["unknown_route low"]
+
+
 NOTE = {
     "type": "object",
     "required": ["id", "text"],

@@ -68,7 +68,7 @@ class Contract:
 
     def _base_on(self, origin: str, requests: list[SeenRequest]) -> str | None:
         paths = {_path_of(one) for one in requests}
-        base = self.routes.base_of(paths, sorted({_path_of(x) for x in requests if _is_served(x)}))
+        base = self.routes.base_of(paths, {_path_of(one) for one in requests if _is_served(one)})
         return self.routes.bases[0] if base is None and origin == self._origin else base
 
     def _judge(self, request: SeenRequest, base: str | None) -> Judgement:

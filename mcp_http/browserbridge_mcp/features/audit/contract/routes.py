@@ -1,7 +1,6 @@
 """Finds the routes of a document that a path belongs to."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
 from urllib.parse import unquote
@@ -89,9 +88,9 @@ class Routes:
             pairs = zip(route.segments, padded, strict=True)
             if method in route.methods and any(route.specificity):
                 texts = [text or "1" if "{" in one else one for one, text in pairs]
-                spelt["/".join([base, *texts])] = base + route.template
-        close = get_close_matches(path, spelt, n=1, cutoff=_MIN_SIMILARITY)
-        return (spelt[close[0]], close[0]) if close else None
+                spelt["/".join(["", *texts])] = base + route.template
+        close = get_close_matches(path.removeprefix(base), spelt, n=1, cutoff=_MIN_SIMILARITY)
+        return (spelt[close[0]], base + close[0]) if close else None
 
     def is_near(self, path: str, base: str) -> bool:
         """Whether a path lies where the API is, even if no route has it."""
@@ -99,19 +98,26 @@ class Routes:
             return is_under(path, base)
         return next(iter(segments_of(path)), "") in self._first_segments
 
-    def base_of(self, paths: Iterable[str], served: Iterable[str]) -> str | None:
-        """Where the API is on an origin, if it is there. A proxy may have put it under a prefix,
-        which only the `served` paths can show: any other may be the very fault."""
-        paths = list(paths)
-        guesses = ["/".join(path.split("/")[:depth]) for path in served for depth in (1, 2, 3)]
+    def base_of(self, paths: set[str], served: set[str]) -> str | None:
+        """Where the API is on an origin, if it is there.
 
-        def score(base: str) -> int:
-            matches = (match for path in paths for match in self.matching(path, base)[:1])
+        A proxy may have put it under a prefix. Only the `served` paths can show that, as any other
+        may be the very fault, and most of those under it must then be the API's.
+        """
+
+        def score(base: str, among: set[str]) -> int:
+            matches = (match for path in among for match in self.matching(path, base)[:1])
             return sum(any(match.route.specificity) for match in matches)
 
+        prefixes = {"/".join(path.split("/")[:depth]) for path in served for depth in (2, 3)}
+        guesses = [
+            guess
+            for guess in sorted(prefix + base for prefix in prefixes for base in self.bases)
+            if 2 * score(guess, served) > sum(is_under(path, guess) for path in served)
+        ]
         # The first wins a tie.
-        best = max(dict.fromkeys([*self.bases, *guesses]), key=score)
-        return best if score(best) else None
+        best = max([*self.bases, *guesses], key=lambda base: score(base, paths))
+        return best if score(best, paths) else None
 
 
 def segments_of(path: str) -> list[str]:
