@@ -98,6 +98,8 @@ def line_at(app, place):
 def test_each_planted_fault_is_found_in_its_file_and_nothing_changes(rig):
     with rig.app(FAULTS) as app:
         before, log = app.state(), app.process.output()
+        unaudited = rig.agent.ok("query_facts", query="finding(H, _, _, _, _)")
+        assert "no audit" in unaudited["note"]
         plan = rig.agent.ok("audit")
         assert app.process.output() == log
         assert any("Sign out" in line for line in plan["plan"])
@@ -146,6 +148,10 @@ def test_each_planted_fault_is_found_in_its_file_and_nothing_changes(rig):
             query='finding(H, "wrong_method", Method, _, _), finding_site(H, File, _)',
         )["rows"]
         assert rows == [{"H": method["handle"], "Method": "PUT", "File": file_of(method, "site")}]
+
+        query = 'finding_field(H, "visibility"), finding_handler(H, File, _)'
+        rows = rig.agent.ok("query_facts", query=query)["rows"]
+        assert rows == [{"H": field["handle"], "File": file_of(field, "handler")}]
 
         done = rig.command(app.root / "frontend", "report", "--id", plan["auditId"])
         assert done.returncode == 1, done.stderr

@@ -5,7 +5,12 @@ import pytest
 
 from browserbridge_mcp.features.facts import engine
 from browserbridge_mcp.features.facts.compiler import compile_program
-from browserbridge_mcp.features.facts.predicates import PREDICATES, TabSnapshot, facts_of
+from browserbridge_mcp.features.facts.predicates import (
+    AUDIT_PREDICATES,
+    PREDICATES,
+    TabSnapshot,
+    facts_of,
+)
 from browserbridge_shared.errors import BridgeError
 from browserbridge_shared.facts import PageFacts
 from browserbridge_shared.json_text import dump_json
@@ -105,7 +110,9 @@ async def test_queries(query, rules, expected):
 
 def test_each_predicate_has_facts_of_its_signature():
     facts = facts_of(TabSnapshot(PageFacts.model_validate(page()), 6000), set(PREDICATES))
-    for name, predicate in PREDICATES.items():
+    # The tests of audits ask for those.
+    for name in PREDICATES.keys() - AUDIT_PREDICATES:
+        predicate = PREDICATES[name]
         assert {len(row) for row in facts[name]} == {len(predicate.columns)}, name
 
 
