@@ -159,6 +159,8 @@ def test_a_right_request_has_no_finding(request_):
         (sent("GET /api/order/7", status=404), "unknown_route high"),
         (sent("GET /api/nope", status=200, response_type="text/html"), "unknown_route medium"),
         (sent("POST /orders"), "unknown_route low"),
+        (sent("GET /v2/orders/7", status=404), "unknown_route medium"),
+        (sent("GET /api/api/me", status=404), "unknown_route high"),
     ],
 )
 def test_each_fault_is_one_finding(request_, expected):
@@ -187,6 +189,8 @@ def test_what_the_server_serves_against_its_document_is_a_note():
         (sent("POST /api/orders", Shape(type="object", partial=True)), "did not show some fields"),
         (sent("POST /api/orders", has_body=None), "did not show the body"),
         (sent("GET /locales/de.json", status=200), "Outside the contract"),
+        (sent("GET /locales/de-AT.json", status=404), "Outside the contract"),
+        (sent("POST /checkout"), "Outside the contract"),
         (sent("POST https://pay.example/charge"), "nothing was checked"),
     ],
 )
@@ -200,13 +204,19 @@ def test_a_proxy_may_add_a_prefix_which_only_served_requests_show():
     faulty = sent("POST /backend/api/orders", {})
     served = sent("GET /backend/api/orders/7", status=200)
     assert findings(FASTAPI, served, faulty) == ["missing_field lines high"]
-    assert findings(FASTAPI, faulty) == ["unknown_route low"]
+    assert findings(FASTAPI, faulty) == []
 
 
 def test_a_page_s_own_route_that_resembles_the_api_s_moves_no_base():
     own = [sent("GET /ada/shop/history", status=200), sent("PUT /ada/shop/notes/1.md", {})]
     assert findings(SWAGGER, *own) == []
-    assert findings(FASTAPI, own[0], sent("POST /ada/shop/api/orders", {})) == ["unknown_route low"]
+    assert findings(FASTAPI, own[0], sent("POST /ada/shop/api/orders", {})) == []
+
+
+def test_an_api_without_a_prefix_has_its_whole_origin():
+    document = {"openapi": "3.1.0", "paths": {"/users": {"get": {}}, "/teams": {"get": {}}}}
+    requests = [sent("POST /archive"), sent("GET /locales/de.json", status=404)]
+    assert findings(document, *requests) == ["unknown_route medium"]
 
 
 NOTE = {

@@ -125,29 +125,26 @@ class Contract:
 
     def _judge_unlisted(self, judgement: Judgement, base: str) -> None:
         request, path = judgement.request, _path_of(judgement.request)
-        is_near, is_refused = self.routes.is_near(path, base), request.status in (404, 405)
+        is_near, is_served = self.routes.is_near(path, base), _is_served(request)
+        nearest = None if is_served else self.routes.nearest(request.method, path, base)
+        judgement.faults = [(one, "medium") for one in _refused_credentials(request, None, [])]
         # Beside its API, an app has pages, assets and routes of its own.
-        is_elsewhere = not is_near and (base or request.status or not self.routes)
-        is_page = request.resource != "fetch" and not is_near
-        if is_page or (is_elsewhere and not is_refused):
+        if not is_near and not (nearest and request.resource == "fetch"):
             judgement.is_checked = False
-            judgement.faults = [(one, "medium") for one in _refused_credentials(request, None, [])]
+            if request.status == 405:
+                judgement.faults = [(Fault("wrong_method", "The server refused it."), "medium")]
+        elif is_served:
+            judgement.tolerated = "It has no such route."
         elif self._has_handler(request.method, judgement.path):
             judgement.is_checked, judgement.gap = False, "it has a handler, but is not documented"
-        elif _is_served(request):
-            judgement.tolerated = "It has no such route."
-            judgement.faults = [(one, "medium") for one in _refused_credentials(request, None, [])]
-        elif request.status == 405 and not is_near:
-            judgement.faults = [(Fault("wrong_method", "The server refused the method."), "medium")]
         else:
-            # A 404 away from the API may only mean that a record is gone.
-            is_sure = is_near and not self._document.content.get("x-incomplete")
-            levels: list[Sureness] = ["low", "medium", "high"]
-            level = levels[(is_near and is_refused) + is_sure]
             problem = "No route has this path."
-            if nearest := self.routes.nearest(request.method, path, base):
+            if nearest:
                 problem += f" The nearest is {nearest[0]}."
                 judgement.meant_path = self._behind_proxy(nearest[1], base)
+            is_refused = request.status in _CONFIRMING["unknown_route"]
+            is_ruled_out = is_near and not self._document.content.get("x-incomplete")
+            level: Sureness = get_args(Sureness)[2 - is_refused - is_ruled_out]
             judgement.faults = [(Fault("unknown_route", problem), level)]
 
     def _weigh(self, judgement: Judgement, fault: Fault, stated: Sureness) -> None:
@@ -186,7 +183,8 @@ def _is_served(request: SeenRequest) -> bool:
     """A route answered it. A single-page app's server gives its page for any other path."""
     is_page = request.details is not None and request.details.response_type == "text/html"
     is_fallback = is_page and request.status == 200 and request.resource == "fetch"
-    return request.status not in (None, 404, 405) and not is_fallback
+    # A 5xx may be a proxy's.
+    return (request.status or 500) < 500 and request.status not in (404, 405) and not is_fallback
 
 
 def _is_accepted(request: SeenRequest) -> bool:

@@ -1,8 +1,10 @@
 """Finds the routes of a document that a path belongs to."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
-from difflib import get_close_matches
+from difflib import SequenceMatcher
+from itertools import zip_longest
 from urllib.parse import unquote
 
 from browserbridge_mcp.core.results import Json, as_object
@@ -11,7 +13,8 @@ from browserbridge_mcp.features.audit.contract.faults import Unreadable
 from browserbridge_mcp.features.audit.contract.operations import as_list
 
 _METHODS = ("get", "post", "put", "patch", "delete", "head", "options", "query")
-_MIN_SIMILARITY = 0.8
+_MIN_SIMILARITY = 0.75
+_PREFIX = re.compile(r"^((api|rest|v\d+)/)+")
 _PARAMETER = re.compile(r"\{([^{}]*)\}")
 # OpenAPI cannot say that a parameter holds slashes, so only its name shows it.
 _HOLDS_SLASHES = re.compile(r"\{[^{}]*(path|file|\*|\+)[^{}]*\}", re.IGNORECASE)
@@ -42,6 +45,15 @@ class Route:
         pairs = zip(self.segments, segments, strict=True)
         return {name[1:-1]: text for name, text in pairs if _PARAMETER.fullmatch(name)}
 
+    def similarity(self, segments: list[str]) -> float:
+        """From 0 to 1. Values do not count, nor a prefix that is missing, doubled or another."""
+        own = ["*" if "{" in one else one for one in self.segments]
+        # Parameters are paired from the end.
+        pairs = zip_longest(reversed(segments), reversed(own))
+        given = ["*" if mine == "*" else text for text, mine in pairs if text is not None][::-1]
+        texts = (_PREFIX.sub("", "/".join([*one, ""])) for one in (given, own))
+        return SequenceMatcher(None, *texts).ratio()
+
     def _may_span(self, spans: bool) -> bool:
         return bool((_PARAMETER if spans else _HOLDS_SLASHES).fullmatch(self.segments[-1]))
 
@@ -65,7 +77,7 @@ class Routes:
                 self.unreadable.append(f"{template} was left out of the contract: {error}.")
         self._routes.sort(key=lambda route: route.specificity, reverse=True)
         self.bases = _declared_bases(document.content)
-        self._first_segments = {route.segments[0] for route in self._routes if route.segments}
+        self._first_segments = Counter(one.segments[0] for one in self._routes if one.segments)
 
     def __len__(self) -> int:
         return len(self._routes)
@@ -80,23 +92,21 @@ class Routes:
 
     def nearest(self, method: str, path: str, base: str) -> tuple[str, str] | None:
         """The template that a mistyped path most likely means, and a path of that template."""
-        given = segments_of(path)
-        spelt = {}
-        for route in self._routes:
-            # Its parameters take the path's values, counted from the end.
-            padded = ([""] * len(route.segments) + given)[len(given) :]
-            pairs = zip(route.segments, padded, strict=True)
-            if method in route.methods and any(route.specificity):
-                texts = [text or "1" if "{" in one else one for one, text in pairs]
-                spelt["/".join(["", *texts])] = base + route.template
-        close = get_close_matches(path.removeprefix(base), spelt, n=1, cutoff=_MIN_SIMILARITY)
-        return (spelt[close[0]], base + close[0]) if close else None
+        given = segments_of(path.removeprefix(base))
+        routes = [one for one in self._routes if method in one.methods and any(one.specificity)]
+        best = max(routes, key=lambda route: route.similarity(given), default=None)
+        if best is None or best.similarity(given) < _MIN_SIMILARITY:
+            return None
+        return base + best.template, base + _PARAMETER.sub("1", best.template)
 
     def is_near(self, path: str, base: str) -> bool:
         """Whether a path lies where the API is, even if no route has it."""
         if base:
             return is_under(path, base)
-        return next(iter(segments_of(path)), "") in self._first_segments
+        segments = segments_of(path) or [""]
+        # Without a prefix that most routes share, the API is everywhere but at the files.
+        has_prefix = 2 * max(self._first_segments.values(), default=1) > len(self)
+        return segments[0] in self._first_segments or not (has_prefix or "." in segments[-1])
 
     def base_of(self, paths: set[str], served: set[str]) -> str | None:
         """Where the API is on an origin, if it is there.
