@@ -86,7 +86,7 @@ class Coverage(WireModel):
     dropped_until: dict[str, int] = Field(
         default={},
         description="The time of the last event that was dropped, by the name of its list, or by "
-        "`failures`, `requests:RESOURCE` or `console:LEVEL`. `any` is for every kind.",
+        "`failures:STATUS`, `requests:RESOURCE` or `console:LEVEL`. `any` is for every kind.",
     )
     has_debugger: bool = False
     has_bodies: bool = False

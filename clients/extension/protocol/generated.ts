@@ -165,7 +165,7 @@ export interface ConsentRequest {
 export interface Coverage {
   /** The end of the last gap in the recording. */
   stoppedUntil?: number;
-  /** The time of the last event that was dropped, by the name of its list, or by `failures`, `requests:RESOURCE` or `console:LEVEL`. `any` is for every kind. */
+  /** The time of the last event that was dropped, by the name of its list, or by `failures:STATUS`, `requests:RESOURCE` or `console:LEVEL`. `any` is for every kind. */
   droppedUntil?: {
     [k: string]: number;
   };

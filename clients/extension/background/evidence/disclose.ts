@@ -14,6 +14,7 @@ import { levelFor } from "../permissions/grants.ts";
 import { platform } from "../platform/index.ts";
 import { clip } from "../privacy/clip.ts";
 import { discloseDetails, nameFilter } from "./disclose-details.ts";
+import { droppedUntil } from "./drops.ts";
 import type { KnownSecrets } from "./known-secrets.ts";
 import type { Log, StopCause, WithOrigin } from "./log.ts";
 import { redactLog } from "./session-store.ts";
@@ -88,7 +89,7 @@ export async function disclose(
     since: log.since,
     dropped: log.dropped,
     limits: limitsOf(log, recorder.tab.debugger.isAttached),
-    coverage: coverageOf(log, recorder.tab.debugger.isAttached),
+    coverage: coverageOf(recorder.logOf(agent), recorder.tab.debugger.isAttached),
     actions,
     requests,
     console: await readable(log.console, async (message) => ({
@@ -141,10 +142,11 @@ async function downloadsOf(log: Log, agent: Agent, secrets: KnownSecrets): Promi
   return (await Promise.all(disclosed)).flat();
 }
 
-function coverageOf({ gap, droppedUntil }: Log, hasDebugger: boolean): Coverage {
+function coverageOf(log: Log, hasDebugger: boolean): Coverage {
+  const { gap } = log;
   const stoppedUntil = gap ? (gap.to ?? Date.now()) : 0;
   const hasBodies = hasDebugger || !!platform.readResponse;
-  return { stoppedUntil, droppedUntil, hasDebugger, hasBodies };
+  return { stoppedUntil, droppedUntil: droppedUntil(log), hasDebugger, hasBodies };
 }
 
 function limitsOf({ gap, dropped }: Log, hasDebugger: boolean): string[] {

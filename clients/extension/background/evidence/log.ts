@@ -8,6 +8,7 @@ import type {
   SeenRequest,
   SeenToast,
 } from "../../protocol/generated.ts";
+import { countDropped, type Drops } from "./drops.ts";
 
 /** `origin` is the page whose event it is. Its grant decides who may learn of it. */
 export type WithOrigin<Event> = Event & { origin: string };
@@ -29,13 +30,10 @@ export type StopCause = "input" | "navigation" | "agent" | "idle" | "restart";
 /** The logs of one tab, by agent id. */
 export type LogsByAgent = Map<string, Log>;
 
-export interface Log extends EventLists {
+export interface Log extends EventLists, Drops {
   since: number;
   /** When the agent last acted or asked. */
   usedAt: number;
-  dropped: number;
-  /** As in `Coverage`. */
-  droppedUntil?: Record<string, number>;
   /** The last time in which nothing was recorded. `to` is absent while it lasts. */
   gap?: { from: number; to?: number; cause: StopCause };
 }
@@ -70,21 +68,7 @@ export function append<Kind extends keyof EventLists>(
         ? messagePriorities(log)
         : [0];
   const [oldest] = list.splice(priorities.indexOf(Math.min(...priorities)), 1);
-  if (oldest) countDropped(log, oldest.at, dropKindsOf(kind, oldest));
-}
-
-export function countDropped(log: Log, at: number, kinds: string[]): void {
-  log.dropped++;
-  log.droppedUntil ??= {};
-  for (const kind of kinds) log.droppedUntil[kind] = Math.max(at, log.droppedUntil[kind] ?? 0);
-}
-
-/** Finer than the lists, so that a page's many scripts do not put its failures in doubt. */
-function dropKindsOf(kind: keyof EventLists, event: EventLists[keyof EventLists][0]): string[] {
-  if ("level" in event) return [`console:${event.level}`];
-  if (!("resource" in event)) return [kind];
-  const mayHaveFailed = (event.status ?? 400) >= 400 || !!event.error;
-  return [`requests:${event.resource}`, ...(mayHaveFailed ? ["failures"] : [])];
+  if (oldest) countDropped(log, kind, oldest);
 }
 
 /** Messages that differ only in their numbers and ids are one entry, counted anew in each page. */

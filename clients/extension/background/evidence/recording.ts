@@ -2,7 +2,8 @@
 // it, so each event waits in a buffer for a moment before it is written to the agent's log.
 
 import type { Agent } from "../../protocol/generated.ts";
-import { countDropped, type Log, type StopCause } from "./log.ts";
+import { countDropped } from "./drops.ts";
+import type { Log, StopCause } from "./log.ts";
 
 /** How long after its first effect the person's input may be reported. */
 export const INPUT_LAG_MS = 300;
@@ -41,7 +42,7 @@ export class Recording {
     if (at >= this.stoppedAt) return;
     if (!this.isActive || at < this.writtenUntil) write();
     else if (this.buffer.length < MAX_BUFFERED_EVENTS) this.buffer.push({ at, write });
-    else countDropped(this.log, at, ["any"]);
+    else countDropped(this.log, "any", { at });
     this.flush(Date.now() - INPUT_LAG_MS);
   }
 

@@ -66,25 +66,24 @@ def what_is_unknown(use: Use, request: SeenRequest) -> str | None:
 
 def minds_dropped(use: Use, kind: str) -> bool:
     """`kind` is a key of `Coverage.dropped_until`."""
-    if _is_only_about_failures(use):
-        return kind == "failures"
-    group, _, resource = kind.partition(":")
-    if group != "requests" or not use.allows("resource", "Kind", resource):
+    group, _, detail = kind.partition(":")
+    lowest = _lowest_status(use)
+    if lowest >= 400 or use.terms("failed", "Id") or use.terms("failed_body", "Id"):
+        return group == "failures" and not (detail.isdecimal() and int(detail) < lowest)
+    if group != "requests" or not use.allows("resource", "Kind", detail):
         return False
     is_write = not use.allows("request", "Method", "GET")
     has_body = any(use.terms(name, "Id") for name in BODY_PREDICATES)
-    return not (resource in _ONLY_FETCHED and (is_write or has_body))
+    return not (detail in _ONLY_FETCHED and (is_write or has_body))
 
 
-def _is_only_about_failures(use: Use) -> bool:
-    if use.terms("failed", "Id") or use.terms("failed_body", "Id"):
-        return True
-    for status in use.terms("request", "Status"):
-        floors = [
-            atom.terms[1]
-            for atom in use.rule.body
-            if atom.predicate in ("=", ">", ">=") and atom.terms[0] == status
-        ]
-        if any(term.kind == "number" and float(term.source) >= 400 for term in (status, *floors)):
-            return True
-    return False
+def _lowest_status(use: Use) -> float:
+    statuses = use.terms("request", "Status")
+    floors = [
+        atom.terms[1]
+        for atom in use.rule.body
+        if atom.predicate in ("=", ">", ">=") and atom.terms[0].variables
+        if atom.terms[0] in statuses
+    ]
+    numbers = (float(term.source) for term in (*statuses, *floors) if term.kind == "number")
+    return max(numbers, default=0)

@@ -68,6 +68,8 @@ def windowed(tab: TabSnapshot, governs: Governs, flow_start: int | None) -> TabS
 def last_load(seen: Evidence) -> int | None:
     """When the agent last loaded a page anew, or else when the first page was recorded."""
     documents = [request.at for request in seen.requests if request.resource == "document"]
+    if seen.coverage and (dropped := seen.coverage.dropped_until.get("requests:document")):
+        documents.append(dropped)
     for step in reversed(seen.actions):
         # A `navigate` to another fragment loads nothing.
         has_loaded = any(step.at <= at <= step.at + step.duration_ms for at in documents)
