@@ -120,6 +120,7 @@ def test_a_right_request_has_no_finding(request_):
     [
         (sent("GET /api/me", status=401), "missing_auth authorization high"),
         (sent("POST /api/me"), "missing_auth authorization medium"),
+        (sent("POST /api/me", bypassed_worker=True), "missing_auth authorization low"),
         (sent("GET /api/me", status=401, headers=BEARER), "wrong_auth high"),
         (sent("POST /api/me", headers={"authorization": {}}), "wrong_auth authorization high"),
         (

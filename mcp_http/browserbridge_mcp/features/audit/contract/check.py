@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import get_args
 from urllib.parse import urlsplit
 
@@ -153,6 +153,9 @@ class Contract:
             judgement.faults.append((fault, "high"))
         elif fault.is_doubtful:
             return
+        elif fault.kind == "missing_auth" and request.details and request.details.bypassed_worker:
+            problem = f"{fault.problem} The site's service worker may add it."
+            judgement.faults.append((replace(fault, problem=problem), "low"))
         elif not _is_accepted(request):
             # A server may well take a credential that its document does not name.
             level: Sureness = "medium" if fault.kind == "missing_auth" else "high"
