@@ -51,9 +51,11 @@ class PageAction(WireModel):
 
 
 class Stopped(Event):
-    """`removal` is a change to storage or cookies that took something away."""
+    """In storage or cookies, an `addition` is new, and the next two hit what was there before."""
 
-    kind: Literal["page", "new tab", "download", "other app", "storage", "removal", "message"]
+    kind: Literal[
+        "page", "new tab", "download", "other app", "addition", "change", "removal", "message"
+    ]
     what: str = Field(description="An address, or the name of a browser's API.")
 
 

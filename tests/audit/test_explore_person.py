@@ -16,6 +16,8 @@ from tests.support.polling import wait_until
 from tests.support.prompt import Person
 from tests.support.site import Reply, Site
 
+pytestmark = pytest.mark.slow
+
 PAY = """<button onclick="fetch('/pay', {method: 'POST'})">Pay</button>"""
 # Its step lasts until the test lets the server answer. The page keeps trying to write meanwhile.
 SLOW = """<button style="width: 100%; height: 300px" onclick="history.pushState(0, '', '/busy');

@@ -5,17 +5,8 @@ import pytest
 from browserbridge_mcp.features.audit.explore import Bounds, execute
 from browserbridge_shared.errors import BridgeError
 from browserbridge_shared.page_messages import Observe
-from tests.support.exploring import (  # noqa: F401
-    auditor,
-    calls_of,
-    explored_site,
-    module_auditor,
-    site,
-    step_of,
-)
+from tests.support.exploring import calls_of, step_of
 from tests.support.site import Reply
-
-# ruff: noqa: F811
 
 
 def sender(name, method="POST", then=""):

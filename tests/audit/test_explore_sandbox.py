@@ -3,17 +3,11 @@
 import pytest
 
 from browserbridge_shared.errors import BridgeError
-from tests.support.exploring import (  # noqa: F401
-    auditor,
-    calls_of,
-    explored_site,
-    module_auditor,
-    site,
-    step_of,
-)
+from tests.support.exploring import Auditor, calls_of, step_of
+from tests.support.firefox import Firefox
+from tests.support.harness import running_harness
+from tests.support.second_server import second_server
 from tests.support.site import Reply
-
-# ruff: noqa: F811
 
 WAYS_OUT = {
     "Link": '<a href="/out/link?id=1">Link</a>',
@@ -187,3 +181,16 @@ def test_a_login_that_lives_in_memory_is_not_audited_as_its_login_page(auditor, 
     assert refusal.value.body.code == "page_changed"
     assert (auditor.stored(audit).steps, left(site)) == ([], [])
     tab.evaluate("localStorage.clear()")
+
+
+@pytest.mark.matrix
+def test_firefox_discovers_but_refuses_to_execute(site, tmp_path):
+    with running_harness(Firefox, site, tmp_path) as own, second_server(own.bridge) as server:
+        auditor = Auditor(server, own.agent, own.browser, own.tabs)
+        audit = auditor.discover(own.tabs.open(site.page(WAYS_OUT["Link"])))
+        assert [action.what for action in audit.plan] == ["click link Link"]
+
+        with pytest.raises(BridgeError, match="needs Chromium"):
+            auditor.execute(audit)
+
+    assert left(site) == []

@@ -6,13 +6,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-import pytest
-
 from browserbridge_mcp.features.audit.explore import Bounds, discover, execute
 from browserbridge_mcp.features.audit.record import Audit, StepRecord
 from tests.support.agent import Agent
 from tests.support.bridge import WHILE_STARTING, Bridge
-from tests.support.browser import Chromium, unattended
+from tests.support.browser import Browser, Chromium, unattended
 from tests.support.second_server import SecondServer, second_server
 from tests.support.site import Site
 from tests.support.tabs import Tab, Tabs
@@ -24,7 +22,7 @@ MAX_CALLS = 20
 class Auditor:
     server: SecondServer
     agent: Agent
-    browser: Chromium
+    browser: Browser
     tabs: Tabs
     # The record as it was last saved, by id.
     saved: dict[str, str] = field(default_factory=dict)
@@ -80,29 +78,3 @@ def running_auditor(
         with Chromium(folder, presets, site.start_url, debugging=attended) as browser:
             browser.wait_online(agent)
             yield Auditor(server, agent, browser, Tabs(agent, site, browser))
-
-
-@pytest.fixture(scope="session")
-def explored_site() -> Iterator[Site]:
-    with Site() as site:
-        yield site
-
-
-@pytest.fixture
-def site(explored_site: Site) -> Site:
-    explored_site.reset()
-    return explored_site
-
-
-@pytest.fixture(scope="module")
-def module_auditor(
-    explored_site: Site, tmp_path_factory: pytest.TempPathFactory
-) -> Iterator[Auditor]:
-    with running_auditor(tmp_path_factory.mktemp("auditor"), explored_site) as auditor:
-        yield auditor
-
-
-@pytest.fixture
-def auditor(module_auditor: Auditor) -> Iterator[Auditor]:
-    yield module_auditor
-    module_auditor.tabs.close_all()

@@ -822,9 +822,17 @@ export interface StepRule {
   takes?: string[];
 }
 
-/** `removal` is a change to storage or cookies that took something away. */
+/** In storage or cookies, an `addition` is new, and the next two hit what was there before. */
 export interface Stopped extends Event {
-  kind: "page" | "new tab" | "download" | "other app" | "storage" | "removal" | "message";
+  kind:
+    | "page"
+    | "new tab"
+    | "download"
+    | "other app"
+    | "addition"
+    | "change"
+    | "removal"
+    | "message";
   /** An address, or the name of a browser's API. */
   what: string;
 }

@@ -21,7 +21,8 @@ export async function actionsOf(snapshot: Snapshot): Promise<Listed> {
   const { root } = snapshot;
   const all = findAll(
     root,
-    (node) => node.control && node.id !== undefined && !NO_ACTION.test(node.role),
+    (node) =>
+      node.control && node.id !== undefined && !NO_ACTION.test(node.role) && !isWrapper(node),
   );
   const controls = all.slice(0, MAX_CONTROLS);
   const traitsByNode = await readTraits(snapshot, controls);
@@ -60,6 +61,18 @@ export async function actionsOf(snapshot: Snapshot): Promise<Listed> {
     limits.push("The actions in frames of other origins are not listed.");
   const asksForPassword = controls.some((node) => node.type === "password" && !node.unseen);
   return { actions: listed.slice(0, MAX_ACTIONS), asksForPassword, limits };
+}
+
+/** A click on it would land on one of the controls that it holds. */
+function isWrapper(node: TreeNode): boolean {
+  const isControl = (at: TreeNode) => at.control && !at.unseen;
+  const hasText = (at: TreeNode): boolean =>
+    at.role === "text" ? !!at.name?.trim() : !isControl(at) && !!at.children?.some(hasText);
+  return (
+    node.role === "clickable" &&
+    findAll(node, isControl).length > 1 &&
+    !node.children?.some(hasText)
+  );
 }
 
 async function readTraits({ frames }: Snapshot, controls: TreeNode[]) {

@@ -34,7 +34,7 @@ export function databaseShim({ report, replace }: ShimTools): void {
       if (!/^(add|put|update|delete$|clear|get|count|open|advance|continue)/.test(name)) continue;
       replace(`${type.name}.prototype.${name}`, (call) => {
         requests++;
-        if (/^(add|put|update)$/.test(name)) report("storage", "IndexedDB");
+        if (/^(add|put|update)$/.test(name)) report("change", "IndexedDB");
         if (/^(delete|clear)$/.test(name)) report("removal", "IndexedDB");
         return call();
       });
@@ -47,7 +47,7 @@ export function databaseShim({ report, replace }: ShimTools): void {
   });
 
   const skip = (what: string, ...paths: string[]) => {
-    for (const path of paths) replace(path, async () => report("storage", what));
+    for (const path of paths) replace(path, async () => report("change", what));
   };
   const cacheChanges = ["put", "add", "addAll", "delete"].map((name) => `Cache.prototype.${name}`);
   skip("the cache", "CacheStorage.prototype.delete", ...cacheChanges);
@@ -57,7 +57,7 @@ export function databaseShim({ report, replace }: ShimTools): void {
     "FileSystemHandle.prototype.remove",
   );
   replace("FileSystemFileHandle.prototype.createWritable", () => {
-    report("storage", "files");
+    report("change", "files");
     return Promise.reject(new DOMException("This is a dry run.", "NotAllowedError"));
   });
   skip(

@@ -26,7 +26,7 @@ import { shimTools } from "./shim-tools.ts";
 import { storageShim } from "./storage-shim.ts";
 
 const BINDING = "browserbridgeSandbox";
-const KINDS = /^(page|new tab|download|other app|storage|removal|message|worker)$/;
+const KINDS = /^(page|new tab|download|other app|addition|change|removal|message|worker)$/;
 const MAX_STOPPED = 50;
 const MAX_URL_LENGTH = 2000;
 const DROP_TIMEOUT_MS = 2000;

@@ -22,11 +22,12 @@ export function storageShim(
     const items = new Map(keys.map((key) => [key, real.getItem(key) as string]));
     const stored = new Set(keys);
     const setItem = (key: unknown, value: unknown) => {
-      if (items.get(`${key}`) !== `${value}`) report("storage", name);
+      if (items.get(`${key}`) !== `${value}`)
+        report(stored.has(`${key}`) ? "change" : "addition", name);
       items.set(`${key}`, `${value}`);
     };
     const removeItem = (key: unknown) => {
-      if (items.delete(`${key}`)) report(stored.has(`${key}`) ? "removal" : "storage", name);
+      if (items.delete(`${key}`) && stored.has(`${key}`)) report("removal", name);
     };
     const copy = new Proxy(Object.create(Storage.prototype), {
       get: (base, key) =>
@@ -70,7 +71,8 @@ export function storageShim(
   };
   const setCookie = (name: string, value: string | null) => {
     const earlier = cookies().get(name) ?? null;
-    if (earlier !== value) report(value || changed.has(name) ? "storage" : "removal", "cookies");
+    const kind = earlier === null ? "addition" : value ? "change" : "removal";
+    if (earlier !== value) report(kind, "cookies");
     changed.set(name, value);
   };
   Object.defineProperty(Document.prototype, "cookie", {

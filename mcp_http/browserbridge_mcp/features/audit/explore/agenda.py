@@ -109,7 +109,7 @@ class Agenda:
         if step.outcome == SKIPPED or step.wrote:
             return not step.wrote
         newly = set(self._bounds.allowed) - set(step.allowed)
-        changed = any(not line.startswith("would go") for line in step.stopped)
+        changed = any(not line.startswith(("would go", "would add")) for line in step.stopped)
         if "writes" in newly and (changed or any(request.held for request in step.requests)):
             return True
         return "navigation" in newly and any(line.startswith("would go") for line in step.stopped)

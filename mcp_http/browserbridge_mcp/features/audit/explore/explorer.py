@@ -177,8 +177,9 @@ class _Explorer:
             self._audit.running = None
             raise_failure(answer)
         step, page = await self._conclude(answer)
-        why = why_not_discovered(self._audit, page, is_first) if page else "it does not answer"
-        if why or not page:
+        if page is None:
+            raise BridgeError(ErrorCode.TIMEOUT, "In the audit's tab, the page does not answer.")
+        if why := why_not_discovered(self._audit, page, is_first):
             raise self._another_page(why, step)
         self._page = page
         extend_plan(self._audit, page)
@@ -186,7 +187,7 @@ class _Explorer:
             self._agenda.record(step)
             await self._save(self._audit)
 
-    def _another_page(self, why: str | None, load: StepRecord) -> BridgeError:
+    def _another_page(self, why: str, load: StepRecord) -> BridgeError:
         message = f"In the audit's own tab, the page is not the one that was discovered: {why}."
         if any(step.wrote for step in self._audit.steps):
             message += " An allowed write may have signed the browser out."

@@ -18,7 +18,7 @@ def is_spoiled(before: Survey, after: Survey, may_navigate: bool) -> bool:
 
 def is_altered(before: Survey, after: Survey, step: StepRecord) -> bool:
     """It may have taken in a change that was never made, which other steps should not build on."""
-    if any(stopped.kind == "storage" for stopped in after.stopped):
+    if any(stopped.kind == "change" for stopped in after.stopped):
         return True
     # A dialog that closes is no such sign.
     is_in_dialog = any(action.covered for action in before.actions)

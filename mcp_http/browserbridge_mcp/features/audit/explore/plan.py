@@ -11,6 +11,8 @@ from browserbridge_shared.page_messages import SurveyPage
 from browserbridge_shared.survey import PageAction, Survey
 
 MAX_ACTIONS = 1000
+# A large page on a busy machine needs longer than other reads.
+SURVEY_MS = 10_000
 _MAX_GAPS = 30
 _VERBS = {"click": "click", "submit": "send the form of", "enter": "enter text in", "choose": "set"}
 _SEGMENT_WITH_ID = re.compile(r"[^/]*[\d…][^/]*")
@@ -20,7 +22,7 @@ async def discover(
     browser: Browser, audit_id: str, tab_id: int | None, skip: Sequence[str]
 ) -> Audit:
     """Only reads the tab."""
-    page = data_as(Survey, await browser.ask(SurveyPage(tab_id=tab_id)))
+    page = data_as(Survey, await browser.ask(SurveyPage(tab_id=tab_id), SURVEY_MS))
     audit = Audit(
         id=audit_id,
         browser_id=browser.id,

@@ -7,6 +7,7 @@ from contextlib import suppress
 from browserbridge_mcp.core.browser import Browser
 from browserbridge_mcp.core.call import Call
 from browserbridge_mcp.features.audit.explore.agenda import Bounds
+from browserbridge_mcp.features.audit.explore.plan import SURVEY_MS
 from browserbridge_mcp.features.audit.record import Audit, RunningStep
 from browserbridge_mcp.relay.answers import data_as, unfinished_run
 from browserbridge_mcp.relay.directory import BrowserChoice
@@ -102,7 +103,7 @@ class SandboxTab:
         if self.id is None:
             raise BridgeError(ErrorCode.TAB_NOT_FOUND, "The audit's tab is closed.")
         request = SurveyPage(tab_id=self.id, sandboxed=True, requires=[SANDBOX_RESTRICTION])
-        return data_as(Survey, await self._browser.ask(request))
+        return data_as(Survey, await self._browser.ask(request, SURVEY_MS))
 
     async def close(self) -> None:
         """If this fails, the browser closes the tab once it is idle."""

@@ -18,7 +18,8 @@ _WORDING = {
     "new tab": "would go to {}, in a new tab",
     "download": "would download {}",
     "other app": "would open an app for {}",
-    "storage": "would change {}",
+    "addition": "would add data to {}",
+    "change": "would change {}",
     "removal": "would remove data from {}",
     "message": "would send a message by {}",
 }
