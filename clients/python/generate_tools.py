@@ -25,7 +25,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any, Literal, Required, TypedDict, TypeVar
 
-from browserbridge_shared import audit_results, results
+from browserbridge_shared import check_results, results
 from browserbridge_shared.steps import Action
 
 Typed = TypeVar("Typed", bound=results.Data)

@@ -8,8 +8,8 @@ from pathlib import Path
 import typer
 
 from browserbridge import BrowserBridgeError
-from browserbridge_cli.flows.server import FlowServer
-from browserbridge_cli.junit import write_file
+from browserbridge_cli.command_routes import CommandRoutes
+from browserbridge_cli.output_files import write_file
 from browserbridge_cli.terminal import escaped, json_line, say
 from browserbridge_mcp.core.arguments import parse_arguments
 from browserbridge_mcp.core.results import Json
@@ -35,7 +35,7 @@ def run_audit(given: Json, browser_id: str | None, as_json: bool, har: Path | No
         workspace = find_workspace(load_settings())
         config = checked_config(workspace, arguments.openapi)
         asked = {"skip": [*config.skip, *arguments.skip], "configuredOpenapi": config.openapi}
-        with closing(FlowServer(browser_id)) as server:
+        with closing(CommandRoutes(browser_id)) as server:
             stored = _advance(server, given | asked)
         data = view_of(stored, arguments.model_copy(update=_NO_BUDGET), workspace, math.inf)
     except BridgeError as error:
@@ -64,10 +64,12 @@ def run_audit(given: Json, browser_id: str | None, as_json: bool, har: Path | No
     )
 
 
-def _advance(server: FlowServer, given: Json) -> StoredAudit:
+def _advance(server: CommandRoutes, given: Json) -> StoredAudit:
     while True:
         try:
-            stored = StoredAudit.model_validate(server.audit(given))
+            stored = StoredAudit.model_validate(
+                server.post("audit", given, acts=given["allowWrites"])
+            )
             if given["phase"] != "execute" or stored.audit.finished:
                 return stored
             audit_id, progress = stored.audit.id, f"{len(stored.audit.steps)} steps are done."

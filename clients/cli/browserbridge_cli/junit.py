@@ -1,11 +1,9 @@
 """Writes JUnit XML, which CI systems show as test results."""
 
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Literal
 from xml.etree import ElementTree
 
-from browserbridge_cli.errors import CommandError
 from browserbridge_cli.terminal import escaped
 
 
@@ -41,14 +39,6 @@ def junit_xml(cases: list[Case]) -> bytes:
     ElementTree.indent(root)
     document: bytes = ElementTree.tostring(root, "utf-8", xml_declaration=True)
     return document + b"\n"
-
-
-def write_file(path: Path, content: bytes) -> None:
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content)
-    except OSError as error:
-        raise CommandError(f"{path} cannot be written: {error.strerror}.") from None
 
 
 def _add_case(suite: ElementTree.Element, case: Case) -> None:

@@ -18,8 +18,8 @@ from browserbridge_mcp.auth.oauth.routes import oauth_routes
 from browserbridge_mcp.core.tracing import RequestTracer
 from browserbridge_mcp.server.audit_route import audit_route
 from browserbridge_mcp.server.cancellation import OpenCalls
+from browserbridge_mcp.server.command_routes import command_routes
 from browserbridge_mcp.server.file_routes import file_routes
-from browserbridge_mcp.server.flow_routes import flow_routes
 from browserbridge_mcp.server.mcp_server import Context, create_mcp_server
 from browserbridge_mcp.server.readiness import Readiness
 from browserbridge_mcp.server.request_limiter import RequestLimiter
@@ -89,7 +89,7 @@ def _create_app(bridge: Runtime, limiter: RequestLimiter, readiness: Readiness) 
         Route(settings.mcp_http_path, with_sessions(transport.handle_request)),
         Route("/rpc", guards.JsonBodyGuard(rpc_app(bridge)), methods=["POST"]),
         *file_routes(bridge),
-        *flow_routes(bridge),
+        *command_routes(bridge),
         audit_route(bridge),
     ]
     app = FastAPI(lifespan=lifespan, openapi_url=None, exception_handlers={BridgeError: _refuse})

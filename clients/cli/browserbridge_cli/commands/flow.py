@@ -51,7 +51,7 @@ def run(
     from browserbridge_cli.flows.junit import junit_of
     from browserbridge_cli.flows.report import run_flow
     from browserbridge_cli.flows.server import FlowServer
-    from browserbridge_cli.junit import write_file
+    from browserbridge_cli.output_files import write_file
     from browserbridge_mcp.features.flows.secrets import steps_with_secrets
     from browserbridge_shared.errors import BridgeError
 
@@ -111,7 +111,7 @@ def draft(
 
     from browserbridge import BrowserBridgeError
     from browserbridge_cli.flows.server import FlowServer
-    from browserbridge_cli.junit import write_file
+    from browserbridge_cli.output_files import write_file
     from browserbridge_mcp.features.flows.draft import draft_of
     from browserbridge_shared.trail import Trail
 

@@ -1,5 +1,6 @@
 import json
 import sys
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated
 
@@ -26,19 +27,13 @@ def har(
     ] = None,
 ) -> None:
     """Print the requests that an agent caused in a tab as HAR, without their values."""
-    import httpx2
-
     from browserbridge import BrowserBridgeError
-    from browserbridge.connection import http_options
-    from browserbridge.exchange import Exchange
+    from browserbridge_cli.command_routes import CommandRoutes
+    from browserbridge_cli.output_files import write_file
 
-    asked = {"tabId": tab, "agent": agent, "browserInstanceId": browser}
     try:
-        with httpx2.Client(**http_options(None, None)) as http:
-            request = http.build_request("POST", "har", json=asked)
-            exchange = Exchange(request, False)
-            with exchange.sending():
-                archive = exchange.data_of(http.send(request))
+        with closing(CommandRoutes(browser)) as server:
+            archive = server.post("har", {"tabId": tab, "agent": agent})
     except BrowserBridgeError as error:
         raise CommandError(escaped(error.message)) from None
     if not archive["log"]["entries"]:
@@ -52,8 +47,5 @@ def har(
     content = f"{json.dumps(archive, indent=2)}\n".encode()
     if output is None:
         sys.stdout.buffer.write(content)
-        return
-    try:
-        output.write_bytes(content)
-    except OSError as error:
-        raise CommandError(f"{output} cannot be written: {error.strerror}.") from None
+    else:
+        write_file(output, content)

@@ -32,7 +32,8 @@ def check(
     """Check specs. Exits with 1 for a violation, 2 for a bad file, 3 if one was not checked."""
     from browserbridge_cli.flows.server import FlowServer
     from browserbridge_cli.flows.specs import cases_of, check_page, exit_status, tell
-    from browserbridge_cli.junit import junit_xml, write_file
+    from browserbridge_cli.junit import junit_xml
+    from browserbridge_cli.output_files import write_file
     from browserbridge_mcp.features.specs.spec import unchecked
     from browserbridge_shared.steps import is_web_url
 
@@ -64,7 +65,7 @@ def list_specs() -> None:
 
 def _read(names: list[str], junit: Path | None) -> "SpecSet":
     from browserbridge_cli.flows.junit import junit_of
-    from browserbridge_cli.junit import write_file
+    from browserbridge_cli.output_files import write_file
     from browserbridge_mcp.features.specs.files import read_specs
     from browserbridge_mcp.features.specs.selection import named
     from browserbridge_mcp.features.workspace.workspace import FOLDER, find_workspace

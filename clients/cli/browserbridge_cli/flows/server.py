@@ -1,14 +1,12 @@
-"""The running MCP server's routes for flows, reached as `browserbridge call` reaches its tools."""
+"""The running MCP server's routes for flows and specs."""
 
 import time
 from collections.abc import Callable
 from contextlib import suppress
 
-import httpx2
-
 from browserbridge import BrowserBridgeError
-from browserbridge.connection import http_options
-from browserbridge.exchange import Exchange, Json
+from browserbridge.exchange import Json
+from browserbridge_cli.command_routes import CommandRoutes
 from browserbridge_mcp.features.flows.spec_steps import SpecSteps
 from browserbridge_mcp.features.specs.spec import SpecReport, SpecSet, unchecked
 from browserbridge_shared.errors import Checkpoint, ErrorCode
@@ -25,19 +23,9 @@ _TRANSIENT = (
 _RETRY_SECONDS = 30
 
 
-class FlowServer:
-    def __init__(self, browser_id: str | None) -> None:
-        self._http = httpx2.Client(**http_options(None, None))
-        self._target = {"browserInstanceId": browser_id}
-
-    def close(self) -> None:
-        self._http.close()
-
-    def audit(self, arguments: Json) -> Json:
-        return self._post("audit", arguments, acts=arguments["allowWrites"])
-
+class FlowServer(CommandRoutes):
     def trail(self, agent: str | None) -> Json:
-        return self._post("flows/trail", {"agent": agent})
+        return self.post("flows/trail", {"agent": agent})
 
     def check(
         self, specs: SpecSet, tab_id: int | None, flow_start: int | None = None
@@ -45,7 +33,7 @@ class FlowServer:
         """Whatever keeps the server from checking them, none of the specs passes."""
         body = {"specs": specs.to_wire(), "tabId": tab_id, "flowStart": flow_start}
         try:
-            return SpecReport.model_validate(self._post("flows/specs", body))
+            return SpecReport.model_validate(self.post("flows/specs", body))
         except BrowserBridgeError as error:
             return unchecked(specs.specs, f"{error.code}: {error.message}")
 
@@ -62,7 +50,7 @@ class FlowServer:
             while True:
                 try:
                     if progress is None:
-                        return self._post(
+                        return self.post(
                             "flows/start", {"steps": steps, "tabId": tab_id}, acts=True
                         )
                     return self._follow(progress, self._verdict(progress, spec_steps))
@@ -74,7 +62,7 @@ class FlowServer:
         except KeyboardInterrupt:
             if progress is not None:
                 with suppress(BrowserBridgeError):
-                    self._post("flows/abort", {"runId": progress.run_id})
+                    self.post("flows/abort", {"runId": progress.run_id})
             raise
 
     def _verdict(self, progress: BrowserBridgeError, steps: SpecSteps) -> Json | None:
@@ -90,7 +78,7 @@ class FlowServer:
         give_up_at = time.monotonic() + _RETRY_SECONDS
         while True:
             try:
-                return self._post("flows/follow", place | {"verdict": verdict})
+                return self.post("flows/follow", place | {"verdict": verdict})
             except BrowserBridgeError as error:
                 # With a step, it is the flow's own.
                 if error.step is not None:
@@ -102,9 +90,3 @@ class FlowServer:
                         {"runId": progress.run_id},
                     ) from None
             time.sleep(1)
-
-    def _post(self, route: str, body: Json, acts: bool = False) -> Json:
-        request = self._http.build_request("POST", route, json=self._target | body)
-        exchange = Exchange(request, acts)
-        with exchange.sending():
-            return exchange.data_of(self._http.send(request))

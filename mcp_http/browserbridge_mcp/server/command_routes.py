@@ -59,7 +59,7 @@ class HarArguments(PageArguments):
     agent: Name | None = None
 
 
-def flow_routes(bridge: Bridge) -> list[Route]:
+def command_routes(bridge: Bridge) -> list[Route]:
     tools = {
         "POST /flows/start": Tool(_start),
         "POST /flows/follow": Tool(_follow),
