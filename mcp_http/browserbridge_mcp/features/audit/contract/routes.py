@@ -51,8 +51,8 @@ class Route:
         # Parameters are paired from the end.
         pairs = zip_longest(reversed(segments), reversed(own))
         given = ["*" if mine == "*" else text for text, mine in pairs if text is not None][::-1]
-        texts = (_PREFIX.sub("", "/".join([*one, ""])) for one in (given, own))
-        return SequenceMatcher(None, *texts).ratio()
+        path, template = (_PREFIX.sub("", "/".join([*one, ""])) for one in (given, own))
+        return SequenceMatcher(None, path, template).ratio()
 
     def _may_span(self, spans: bool) -> bool:
         return bool((_PARAMETER if spans else _HOLDS_SLASHES).fullmatch(self.segments[-1]))
