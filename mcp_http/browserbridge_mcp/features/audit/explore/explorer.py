@@ -158,7 +158,12 @@ class _Explorer:
             fields = fields[failed + 1 :]
         step, page = await self._conclude(answer)
         self._trail.append(action.id)
-        if page is None or is_spoiled(before, page, self._bounds.allow_navigation):
+        if page is None:
+            return step
+        if is_spoiled(before, page, self._bounds.allow_navigation):
+            if {at.key for at in page.actions} - {at.key for at in self._audit.plan}:
+                why = "it left the page, or may have signed out"
+                add_gap(self._audit, f"What {action.id} revealed was not run: {why}.")
             return step
         self._page = page
         if is_altered(before, page, step):
