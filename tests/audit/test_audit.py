@@ -161,6 +161,12 @@ def test_each_planted_fault_is_found_in_its_file_and_nothing_changes(rig):
 def test_the_mended_app_has_no_findings_and_changes_only_if_allowed(rig):
     with rig.app() as app:
         before = app.state()
+        # With two tabs of the commands' own, none is the current one.
+        for _ in range(2):
+            opening = json.dumps({"steps": [{"action": "open_tab", "url": app.url}]})
+            assert (
+                run_browserbridge(["call", "act", opening], rig.bridge.environment).returncode == 0
+            )
         done = rig.command(app.root, "--url", app.url, "--json")
         assert done.returncode == 0, done.stdout + done.stderr
         report = json.loads(done.stdout)

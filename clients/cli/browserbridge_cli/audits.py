@@ -43,6 +43,8 @@ def run_audit(given: Json, browser_id: str | None, as_json: bool, har: Path | No
         return _BAD_INPUT
     except BrowserBridgeError as error:
         _tell(f"{error.code}: {error.message}")
+        if error.code == ErrorCode.AMBIGUOUS_TAB:
+            _tell("Here that is --tab ID, or give --url.")
         if audit_id := error.details.get("auditId"):
             _tell(f"What has run is kept. To go on, add --id {audit_id}.")
         return _BAD_INPUT if error.code == ErrorCode.INVALID_TOOL_INPUT else _NOT_CHECKED

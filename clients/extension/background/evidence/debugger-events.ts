@@ -199,7 +199,9 @@ function recordWebSockets(recorder: Recorder, requests: RequestTracker, signal: 
 
 /** The innermost frame of the page's own. Our shims, such as that of `send`, have no web address. */
 function locationOf(stack?: Stack): { file: string; line: number } {
-  const frame = stack?.callFrames.find(({ url }) => url && !url.startsWith("chrome-extension:"));
+  const frames = stack?.callFrames.filter(({ url }) => url && !url.startsWith("chrome-extension:"));
+  // Libraries wrap `console` too.
+  const frame = frames?.find(({ url }) => !url.includes("/node_modules/")) ?? frames?.[0];
   return { file: frame?.url ?? "", line: (frame?.lineNumber ?? -1) + 1 };
 }
 

@@ -15,9 +15,9 @@ from browserbridge_mcp.features.audit.store import AuditStore, StoredAudit, is_a
 from browserbridge_mcp.features.workspace.config import AuditConfig
 from browserbridge_mcp.relay.answers import data_as
 from browserbridge_shared.errors import BridgeError, ErrorCode
-from browserbridge_shared.page_messages import DRY_RUN_RESTRICTION, PerformAction
+from browserbridge_shared.page_messages import DRY_RUN_RESTRICTION, Answer, PerformAction
 from browserbridge_shared.results import PageData
-from browserbridge_shared.steps import Step
+from browserbridge_shared.steps import Action, Step
 
 # Where frameworks serve their document by default.
 _USUAL_PATHS = (
@@ -62,11 +62,19 @@ async def advance(call: Call, arguments: AuditArguments, config: AuditConfig) ->
 
 async def _open(browser: Browser, arguments: AuditArguments) -> int | None:
     """As a dry run, since a page may write as it loads."""
-    steps = [Step(action="navigate", url=arguments.url)]
-    batch = PerformAction(
-        steps=steps, tab_id=arguments.tab_id, dry_run=True, requires=[DRY_RUN_RESTRICTION]
-    )
-    return data_as(PageData, await browser.perform(batch)).tab_id
+
+    async def by(action: Action) -> Answer:
+        steps = [Step(action=action, url=arguments.url)]
+        batch = PerformAction(
+            steps=steps, tab_id=arguments.tab_id, dry_run=True, requires=[DRY_RUN_RESTRICTION]
+        )
+        return await browser.perform(batch)
+
+    answer = await by("navigate")
+    # The caller means a page, and none of those tabs.
+    if answer.error and answer.error.code == ErrorCode.AMBIGUOUS_TAB:
+        answer = await by("open_tab")
+    return data_as(PageData, answer).tab_id
 
 
 async def _execute(

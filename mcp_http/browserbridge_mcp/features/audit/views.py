@@ -1,5 +1,6 @@
 """What each phase answers, within a token budget. What does not fit is counted."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from browserbridge_mcp.core.results import Json
@@ -20,6 +21,9 @@ DEFAULT_TOKENS = 2500
 
 _LINE_CHARS = 300
 _MAX_EXAMPLES = 3
+_BROWSERS_HEADER = re.compile(
+    r"sec-.*|accept.*|connection|content-(length|type)|cookie|host|origin|priority|referer|user-agent"
+)
 # Of a report's budget, so that findings cannot crowd out what was not checked.
 _GAPS_SHARE = 0.25
 
@@ -140,7 +144,7 @@ def _gaps(audit: Audit, assessment: Assessment) -> Iterable[str]:
         yield f"Outside the contract, and not checked: {_some(map(_name, outside))}."
     failed = [step for step in audit.steps if step.outcome not in ("ok", "skipped")]
     if failed:
-        yield f"Steps that failed: {_some(f'{one.action_id} {one.outcome}' for one in failed)}."
+        yield f"Steps that failed: {_some(f'{one.action_id} {one.what}' for one in failed)}."
 
 
 def _notes(assessment: Assessment) -> Iterable[str]:
@@ -182,8 +186,9 @@ def _request_lines(request: SeenRequest) -> Iterable[str]:
     yield f"request: {request.method} {request.url} → {_answer(request)}"
     if sent := request.details:
         if sent.headers is not None:
-            names = [" ".join(filter(None, (one.name, one.scheme))) for one in sent.headers]
-            yield f"headers: {', '.join(names) or 'none'}"
+            own = (one for one in sent.headers if not _BROWSERS_HEADER.fullmatch(one.name))
+            names = [" ".join(filter(None, (one.name, one.scheme))) for one in own]
+            yield f"the page's headers: {', '.join(names) or 'none'}"
         if sent.cookies is not None:
             yield f"cookies: {', '.join(sent.cookies) or 'none'}"
         if sent.body:
@@ -237,7 +242,7 @@ def _with_page(data: Json, name: str, entries: Sequence[object], budget: int, of
 def _with_lines(
     data: Json, name: str, given: Iterable[str], budget: int, characters: int = _LINE_CHARS
 ) -> Json:
-    lines = [clip(line, characters) for line in given]
+    lines = list(dict.fromkeys(clip(line, characters) for line in given))
     count = _fitting(data, lines, budget)
     rest = [f"… {len(lines) - count} more: raise maxTokens"] if count < len(lines) else []
     return data | {name: lines[:count] + rest} if lines else data
