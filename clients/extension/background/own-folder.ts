@@ -2,7 +2,7 @@
 // reloading itself when that costs nobody anything.
 
 import { hidesSecrets } from "./engine/targets/flow-secrets.ts";
-import { isHoldingWrites, writesRestored } from "./engine/writes/guards.ts";
+import { isHoldingWrites, writesRestored } from "./engine/writes/enforcement.ts";
 import { msSinceLastRequest } from "./handlers/requests.ts";
 import { applyPresets, type PresetsChange } from "./permissions/presets.ts";
 import { platform } from "./platform/index.ts";

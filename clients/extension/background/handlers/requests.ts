@@ -17,7 +17,7 @@ import type { Batch } from "../engine/batch/batch.ts";
 import { stepHistoryOf } from "../engine/history/recorder.ts";
 import { withPlatformKeys } from "../engine/input/keys.ts";
 import { loadSecrets } from "../engine/targets/flow-secrets.ts";
-import { writesRestored } from "../engine/writes/guards.ts";
+import { writesRestored } from "../engine/writes/enforcement.ts";
 import { getFilePart, putFilePart } from "../files/store.ts";
 import { withTimeout } from "../lib/time.ts";
 import type { Caller } from "../permissions/access.ts";

@@ -11,8 +11,9 @@ import { type Frame, ignoreFrameGone } from "../../tab/frame.ts";
 import type { Tab } from "../../tab/tab.ts";
 import { tabById } from "../../tab/tabs.ts";
 import type { Batch } from "../batch/batch.ts";
+import { setOtherTabs } from "../writes/enforcement.ts";
 import { holdsWrites } from "../writes/guard.ts";
-import { guardWrites, inheritWrites, onStepEnded, setOtherTabs } from "../writes/guards.ts";
+import { guardWrites, inheritWrites, onStepEnded } from "../writes/guards.ts";
 import { type Cause, NavigationGuard } from "./guard.ts";
 import { beginCause, checkArrival, decideVisit } from "./visits.ts";
 
