@@ -300,3 +300,10 @@ def test_a_query_ignores_optional_vowel_marks(look):
 
 def compact(data):
     return json.dumps({"ok": True, "data": data}, ensure_ascii=False, separators=(",", ":"))
+
+
+def test_a_row_with_its_own_header_and_no_value_is_counted(tabs, site):
+    labelled = "<tr><th>Name<td>Ada<tr><th>Email<td><tr><th>City<td>Osaka"
+    headed = "<tr><th>Item<td><tr><td>Tea<td>2<tr><td>Milk<td>1"
+    view = tabs.open(site.page(f"<table>{labelled}</table><table>{headed}</table>")).ok("observe")
+    assert "table [3 rows]\n> Name" in view["view"] and "table [2 rows]\n> Item" in view["view"]

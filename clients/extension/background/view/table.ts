@@ -55,12 +55,20 @@ function spanOf({ columnSpan = 1 }: TreeNode): number {
 }
 
 /** The corner before several headers may be a plain cell with the box that selects all rows. */
-export function isHeaderRow({ children = [] }: TreeNode): boolean {
+export function isHeaderRow(row: TreeNode): boolean {
+  const { children = [] } = row;
   const headers = children.filter((cell) => cell.role === "columnheader").length;
   const isCorner = (cell: TreeNode) =>
     headers > 1 && cell === children[0] && findAll(cell, tickOf).length > 0;
   const isData = (cell: TreeNode) => cell.role === "cell" && cell.children && !isCorner(cell);
-  return headers > 0 && !children.some(isData);
+  return headers > 0 && !children.some(isData) && !isAmongLabelledRows(row);
+}
+
+/** Where rows begin with their own header, one whose cells are empty is a row like the others. */
+function isAmongLabelledRows(row: TreeNode): boolean {
+  const isLabelled = ({ children: [first, second] = [] }: TreeNode) =>
+    first?.role === "columnheader" && second?.role === "cell";
+  return isLabelled(row) && !!row.parent?.children?.some((at) => at !== row && isLabelled(at));
 }
 
 /** Each column's headers from top to bottom, such as its group and then its own name. */
