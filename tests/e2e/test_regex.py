@@ -36,6 +36,22 @@ def test_it_finds_text_names_and_values_in_each_mode(tabs, site):
     assert "Invoices" in found(tab, "(?i)invoices") == found(tab, "/invoices/i")
 
 
+def test_a_query_finds_the_control_beside_a_match(tabs, site):
+    tab = tabs.open(site.page(PAGE))
+    view = found(tab, "INV-0042", query="Pay")
+    assert view.count("button Pay") == 1 and "INV-0042" in view
+    assert found(tab, "INV-0043", query="Pay").startswith("Nothing matches")
+
+
+def test_words_of_any_script_paths_and_long_passages(tabs, site):
+    tab = tabs.open(site.page(f"{PAGE}<p>Größe: 東京<p>See /reset/ now<p>Plain reset"))
+    for regex in (r"^\w+: \w\w$", r"^[\w-]+:\W[^\s]+$", r"(?i)^[[:digit:]\w]+: 東"):
+        assert "Größe" in found(tab, regex)
+    assert found(tab, r"Gr\W").startswith("Nothing matches")
+    assert found(tab, "/reset/") == "> See /reset/ now"
+    assert "Order 99-X is late" in found(tab, r"\d\d-X", mode="text")[:200]
+
+
 @pytest.mark.parametrize("regex", ["(", "a(?=b)", r"(a)\1", "(a{999}){999}", "a{999}" * 9])
 def test_a_bad_pattern_is_refused(tabs, site, regex):
     error = tabs.open(site.page("<p>a")).error("observe", regex=regex)

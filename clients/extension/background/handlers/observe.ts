@@ -29,10 +29,9 @@ import { markdownOf } from "../view/markdown.ts";
 import { subtreeOf, type TreeNode } from "../view/nodes.ts";
 import { outline } from "../view/outline/index.ts";
 import { fitPage, type Page, type Position, START, type View } from "../view/paging.ts";
-import { NO_REGEX_MATCH, Pattern } from "../view/pattern.ts";
+import { Pattern } from "../view/pattern.ts";
 import {
   isNoMatch,
-  linesMatching,
   type Search,
   search,
   searchBlocks,
@@ -203,12 +202,8 @@ async function viewOf(
   }
   const ofRole = role ? withRole(lines, role) : lines;
   const controlsOnly = mode === "controls" || !!role;
-  if (query && pattern) {
-    const found = await linesMatching(ofRole, pattern);
-    return found.length ? search(found, query, controlsOnly) : { entries: [`${NO_REGEX_MATCH}.`] };
-  }
+  if (pattern) return searchByPattern(ofRole, pattern, controlsOnly, query);
   if (query) return search(ofRole, query, controlsOnly);
-  if (pattern) return searchByPattern(ofRole, pattern, controlsOnly);
   if (role) return entriesOr(markDuplicateNames(ofRole), "Nothing has this role.");
   if (mode === "controls") return entriesOr(controlsOf(lines), "No controls.");
   return lines.length ? outline(lines, room) : { entries: ["Nothing is on show."] };

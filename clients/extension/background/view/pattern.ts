@@ -17,6 +17,9 @@ const OVERLAP = 1000;
 const TURN_MS = 25;
 // As JavaScript writes it. Without the flag, `/api/` is more likely a path.
 const CASELESS_LITERAL = /^\/(.+)\/[gmu]*i[gmu]*$/s;
+const WORD = "_\\pL\\pM\\pN";
+const QUOTED_ESCAPED_OR_SET =
+  /\\Q.*?(?:\\E|$)|\\.|\[\^?\]?(?:\[:\w+:\]|\\.|(?!\[:\w+:\])[^\]\\])*\]/gs;
 
 export class Pattern {
   private readonly regex: RE2JS;
@@ -28,7 +31,7 @@ export class Pattern {
     source: string,
     private readonly budgetMs: number,
   ) {
-    this.regex = compile(source.replace(CASELESS_LITERAL, "(?i)$1"));
+    this.regex = compile(withAllLetters(source.replace(CASELESS_LITERAL, "(?i)$1")));
   }
 
   /** The items with a text that matches. The worker answers other requests meanwhile. */
@@ -73,6 +76,14 @@ export class Pattern {
     this.turnMs = 0;
     await sleep(0);
   }
+}
+
+/** RE2's own `\w` has only ASCII, and would miss most of the world's words. */
+function withAllLetters(source: string): string {
+  return source.replace(QUOTED_ESCAPED_OR_SET, (part) => {
+    if (part[0] === "[") return part.replace(/\\./gs, (one) => (one === "\\w" ? WORD : one));
+    return part === "\\w" ? `[${WORD}]` : part === "\\W" ? `[^${WORD}]` : part;
+  });
 }
 
 function compile(source: string): RE2JS {

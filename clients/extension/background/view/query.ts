@@ -13,6 +13,7 @@ import { hasUnloadedRows } from "./table.ts";
 
 export const NO_MATCH = "Nothing matches. Try fewer or other words";
 const SNIPPET_LENGTH = 240;
+const MAX_LEAD_LENGTH = 1000;
 const WEAKER_MATCHES_SHOWN = 4;
 const MAX_PARTS = 12;
 const MAX_MATCHES_OF_PART = 4;
@@ -90,15 +91,16 @@ function searchEach(lines: Line[], parts: string[], controlsOnly: boolean): View
 }
 
 /** The lines with a text, a name, a value or an option that the pattern matches. */
-export function linesMatching(lines: Line[], pattern: Pattern): Promise<Line[]> {
+function linesMatching(lines: Line[], pattern: Pattern): Promise<Line[]> {
   return pattern.filter(lines, (line) => [...textsOf(line), ...valuesOf(line)]);
 }
 
-/** In the order of the page. */
+/** In the order of the page. A query searches what is found, with the controls beside it. */
 export async function searchByPattern(
   lines: Line[],
   pattern: Pattern,
   controlsOnly: boolean,
+  query?: string,
 ): Promise<View> {
   const found = new Set(await linesMatching(lines, pattern));
   const starts = new Map<string, number>();
@@ -109,7 +111,14 @@ export async function searchByPattern(
     snippet: (body) => snippetAt(maskFlowSecrets(body), starts.get(body) ?? 0),
     noMatch: NO_REGEX_MATCH,
   };
-  return matchesOf(lines, finder, controlsOnly);
+  const view = matchesOf(lines, finder, controlsOnly);
+  if (!query || isNoMatch(view)) return view;
+  const keys = new Set(view.entries.map((entry) => typeof entry !== "string" && entry.key));
+  return search(
+    lines.filter(({ key }) => keys.has(key)),
+    query,
+    controlsOnly,
+  );
 }
 
 function searchOne(lines: Line[], query: string, controlsOnly: boolean, maxShown?: number): View {
@@ -257,11 +266,21 @@ export function blockScorerFor(query: string): (block: string) => number {
   return (block) => phrase(block) || (hasAllWords(block) ? SOME_WORDS_SCORE : 0);
 }
 
+/** A long passage begins shortly before its first match. */
+async function fromMatches(blocks: string[], pattern: Pattern): Promise<string[]> {
+  const shown = [];
+  for (const block of blocks) {
+    const at = block.length > MAX_LEAD_LENGTH ? await pattern.indexIn(block) : 0;
+    shown.push(at > MAX_LEAD_LENGTH ? snippetAt(maskFlowSecrets(block), at, block.length) : block);
+  }
+  return shown;
+}
+
 /** With both, the query ranks what the pattern has found. */
 export async function searchBlocks(blocks: string[], { query, pattern }: Search): Promise<View> {
   const found = pattern ? await pattern.filter(blocks, (block) => [block]) : blocks;
   if (pattern && !found.length) return { entries: [`${NO_REGEX_MATCH}.`] };
-  if (!query) return { entries: found };
+  if (!query) return { entries: pattern ? await fromMatches(found, pattern) : found };
   const score = blockScorerFor(query);
   const ranked = found
     .map((block) => ({ block, score: score(block) }))
