@@ -20,7 +20,8 @@ SHOP = f"""<!doctype html><title>Shop</title><h1>Shop</h1><ul id=list></ul>{TOOL
   <form toolname=order tooldescription="Orders a thing" toolautosubmit method=post action=/order>
     <input name=thing aria-label=Thing required></form>
   <form toolname=note tooldescription="Drafts a note" method=post action=/note>
-    <input name=text aria-label=Note><button>Send</button></form><script>
+    <input name=text aria-label=Note><select name=size><option>S<option>L</select>
+    <input name=day type=date aria-label=Day><button>Send</button></form><script>
   localStorage.authToken = 'plainword77'
   tool('add', async (given) => {{
     await fetch('/add', {{ method: 'POST', body: JSON.stringify(given) }})
@@ -34,7 +35,8 @@ SHOP = f"""<!doctype html><title>Shop</title><h1>Shop</h1><ul id=list></ul>{TOOL
     document.querySelector('[type=password]').value, kept: localStorage.authToken,
     inner: JSON.stringify({{ password: 'swordfish' }}) }}))
   tool('long', () => 'Many words. '.repeat(100000))
-  tool('throws', () => {{ throw new Error('boom') }})
+  tool('throws', () => {{ throw new Error('boom ' + localStorage.authToken) }})
+  tool('rejects', async () => {{ await null; throw 'No stock' }})
   tool('refuses', () => ({{ isError: true, content: [{{ type: 'text', text: 'Sold out' }}] }}))
   tool('hangs', (_, {{ signal }}) => new Promise(() => signal.onabort = () => fetch('/cancelled')))
   tool('leaves', () => new Promise(() => location = '/elsewhere'))
@@ -144,10 +146,43 @@ def test_each_way_to_fail_has_its_code(work):
     assert failure(work, tab, call("add", title="[secret, reveal:true]"))["step"] == 0
     assert failure(work, tab, call("order"))["code"] == "form_invalid"
     assert not work.site.posts()
-    assert failure(work, tab, call("throws"))["code"] == "script_error"
+    thrown = failure(work, tab, call("throws"))
+    assert thrown["code"] == "script_error" and "Error: boom" in thrown["message"]
+    assert "plainword" not in thrown["message"]
+    assert failure(work, tab, call("rejects"))["message"].endswith("No stock")
     assert failure(work, tab, call("refuses"))["message"].endswith("Sold out")
     assert failure(work, tab, call("hangs") | {"timeoutMs": 300})["code"] == "outcome_unknown"
     wait_until(lambda: work.site.visits("/cancelled"), "the tool to be told")
+
+
+def test_arguments_that_break_the_schema_do_not_reach_the_tool(work):
+    tab = shop(work)
+    for asked, fault in [
+        (call("add", title=5), "arguments.title must be of type string"),
+        (call("add", title="Tea", size="XXL"), 'arguments.size must be one of "S", "L"'),
+        (call("add", title="Tea", tags=["a", 1]), "arguments.tags[1] must be of type string"),
+        (call("order", thing="Tea", colour="red"), "cannot have colour, only thing"),
+    ]:
+        error = failure(work, tab, asked)
+        assert error["code"] == "invalid_tool_input" and fault in error["message"]
+    assert not work.site.posts()
+
+
+def test_a_form_that_takes_no_value_says_so(work):
+    tab = shop(work)
+    # The schema rules out the size, and only the browser refuses the day.
+    for wrong in ({"size": "XXL"}, {"day": "soon"}):
+        error = failure(work, tab, call("note", text="Hello", **wrong))
+        assert error["code"] == "invalid_tool_input" and next(iter(wrong)) in error["message"]
+    assert "Hello" not in work.agent.ok("observe", tabId=tab)["view"]
+    assert "Hello" in work.act(tab, call("note", text="Hello", size="L", day="2027-01-31"))["delta"]
+
+
+def test_a_new_page_names_its_tools(work):
+    tab = shop(work)
+    result = work.act(tab, step("navigate", url=work.site.page(SHOP, work.site.new("next", "act"))))
+    assert "page tools for call_tool" in result["delta"] and "h1 Shop" in result["delta"]
+    assert "page tools" not in work.act(tab, call("add", title="Tea"))["delta"]
 
 
 def test_a_tool_may_lead_to_another_page(work):
@@ -163,7 +198,8 @@ def test_a_form_is_sent_only_if_the_page_says_so(work):
     assert "has not sent it" in result["reads"][0] and not work.site.posts()
     work.act(tab, click("Send"), step("back"))
     assert work.act(tab, call("order", thing="Tea"))["effects"]["navigated"]
-    assert [post.form for post in work.site.posts()] == [{"text": ["Hello"]}, {"thing": ["Tea"]}]
+    note, order = (post.form for post in work.site.posts())
+    assert (note["text"], order) == (["Hello"], {"thing": ["Tea"]})
 
 
 def test_a_form_tool_leaves_the_persons_draft_alone(work):
@@ -210,7 +246,14 @@ def test_a_dry_run_stops_its_writes(work, asked):
     result = work.call("act", tabId=shop(work), steps=[asked], dryRun=True)
     assert result["ok"], result
     assert result["data"]["wouldSend"][0].startswith("POST")
+    assert "dry run held" in result["data"]["reads"][0]
     assert not work.site.posts()
+
+
+def test_a_dry_run_excuses_only_the_tool_whose_write_it_held(work):
+    steps = [call("add", title="Tea"), call("throws")]
+    error = work.call("act", tabId=shop(work), steps=steps, dryRun=True)["error"]
+    assert (error["code"], error["step"]) == ("script_error", 1)
 
 
 def test_an_answer_does_not_cross_to_another_site_as_an_argument(work):

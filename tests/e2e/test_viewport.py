@@ -101,6 +101,19 @@ def test_a_page_that_is_not_made_for_a_phone_says_so_and_keeps_its_masks(tabs, s
 
 
 @only_chromium
+def test_it_reports_on_the_page_that_the_steps_led_to(open_tab, site):
+    fits, wide = site.page(PAGE), site.page(f"{META}<div style='width: 1400px'>Too wide</div>")
+    tab = open_tab(wide)
+    effects = tab.act(PHONE, step("navigate", url=fits))["effects"]
+    assert effects["viewport"] == ["390x844, mobile, dark, de-DE"]
+    steps = [PHONE, step("navigate", url=wide), step("viewport", width=800, height=600)]
+    phone, tablet = tab.act(*steps)["effects"]["viewport"]
+    assert "wider than the 390 px screen" in phone and tablet.startswith("800x600")
+    (said,) = tab.act(PHONE, step("navigate", url=wide))["effects"]["viewport"]
+    assert "wider than the 390 px screen" in said
+
+
+@only_chromium
 def test_before_a_new_tab_it_means_that_tab(tabs, site, agent):
     front = tabs.open(site.page(PAGE))
     own = front.evaluate(HAS)

@@ -69,9 +69,14 @@ export function startTool(name: string, input: object): void {
     notify({ notice: "tool ended", end: how });
   };
   const form = toolForms().find((one) => attributeOf(one, "toolname") === name);
-  // Such a call stays open until somebody sends the form.
+  // Such a call stays open until somebody sends the form. The event also fires if the browser has
+  // refused a value, and the refusal follows it. See test_a_form_that_takes_no_value_says_so.
+  const onActivated = async () => {
+    await context.getTools().catch(ignoreRefusal);
+    if (!signal.aborted) notify({ notice: "tool ended", end: { kind: "filled" } });
+  };
   if (form && !sendsItself(form))
-    context.addEventListener("toolactivated", () => end({ kind: "filled" }), { signal });
+    context.addEventListener("toolactivated", onActivated, { signal, once: true });
   noteAgentActs();
   running = new AbortController();
   context.executeTool(tool, input, { signal: running.signal }).then(

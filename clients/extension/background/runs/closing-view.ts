@@ -2,6 +2,8 @@
 
 import type { Batch } from "../engine/batch/batch.ts";
 import { linesReadIn } from "../steps/read.ts";
+import type { Frame } from "../tab/frame.ts";
+import { pageToolsOf } from "../tab/page-tools.ts";
 import type { Snapshot } from "../tab/snapshot.ts";
 import {
   deltaView,
@@ -27,10 +29,12 @@ import { hasModal } from "../view/outline/ranks.ts";
 import type { View } from "../view/paging.ts";
 import { isNoMatch, search } from "../view/query.ts";
 import { rememberShown, seenSite } from "../view/seen-site.ts";
+import { toolSection } from "../view/tool-lines.ts";
 
 const NEW_PAGE_TOKENS = 240;
 // After a form, a message or a read, the agent mostly has what it came for.
 const ANSWERED_TOKENS = 180;
+const TOOLS_TOKENS = 60;
 const OTHER_CHANGES = "Other changes: observe mode delta.";
 
 export class ClosingView {
@@ -38,16 +42,19 @@ export class ClosingView {
   private readonly isNew: boolean;
   /** Set if a query's matches take the place of the changes: the lines told in other ways. */
   private told: Line[] | undefined;
+  private readonly frames: Frame[];
+  private tools: string[] = [];
 
   constructor(
     private readonly batch: Batch,
-    { root, url, title }: Snapshot,
+    { root, url, title, frames }: Snapshot,
     private readonly query: string | undefined,
   ) {
     const { agent, tab } = batch;
     const lines = linesOf(root);
     const [before, site] = [lastSeenLines(agent, tab.id), seenSite(agent, tab.id, url)];
     this.look = { root, url, title, lines, before, site };
+    this.frames = frames;
     this.isNew = isNewPage(this.look);
     rememberSeenLines(agent, root, lines);
   }
@@ -62,10 +69,17 @@ export class ClosingView {
     return lines.some(isNewChoice) || openedLayers(before, lines).size > 0;
   }
 
+  /** An agent that acts without observing would never learn of a new page's tools. */
+  async listTools(maxTokens: number): Promise<void> {
+    if (!this.isNew) return;
+    const offered = await pageToolsOf(this.batch.agent, this.frames);
+    this.tools = await toolSection(offered, {}, Math.min(TOOLS_TOKENS, maxTokens / 5));
+  }
+
   /** `effects` and `reads` are what the result has already. `room` is all used only if `fills`. */
   within(room: number, fills: boolean, effects: object, reads: string[]): View {
     const { batch, look, query } = this;
-    const heading = this.isNew ? [newPageHeading(look)] : [];
+    const heading = this.isNew ? [[newPageHeading(look), ...this.tools].join("\n")] : [];
     const found = query ? search(look.lines, query, false) : undefined;
     const wasRead = this.readFinder(reads);
     const isSaid = (line: Line) => isToastIn(effects, line) || wasRead(line);

@@ -10,6 +10,7 @@ import { withTimeout } from "../lib/time.ts";
 import { disclosedUrl } from "../permissions/access.ts";
 import { maskFlowSecretsIn } from "../privacy/flow-secret-mask.ts";
 import { tabNumberOf } from "../state/tab-numbers.ts";
+import { reportViewport } from "../steps/viewport.ts";
 import { markPageSeen } from "../tab/seen-page.ts";
 import { type Snapshot, sourceOf } from "../tab/snapshot.ts";
 import { cacheView, cursorAt, newView, type ViewSource } from "../view/cursors.ts";
@@ -57,6 +58,7 @@ export async function outcomeOf(
   if (error && batch.stepSent && activity?.hasChangedSince(batch.step)) error.changed = true;
   const page = snapshot instanceof Error ? undefined : snapshot;
   if (page) markPageSeen(agent, batch.tab, page);
+  if (page) await reportViewport(batch, page);
   const url = page?.url ?? (await disclosedUrl(agent, info?.url));
   const source: ViewSource = page ? sourceOf(page) : { url, title: "", origins: [] };
 
@@ -87,6 +89,7 @@ export async function outcomeOf(
 
   // After a failure, the page is not the one that the query was meant for.
   const closing = page && new ClosingView(batch, page, error ? undefined : query);
+  await closing?.listTools(maxTokens);
   const used = cost({ delta: "", cursor: "c123456.123" });
   const limit = asked ?? defaultLimit(maxTokens, used, !!closing?.isLong, batch.reads.length > 0);
   const reads = (data.reads ?? []) as string[];

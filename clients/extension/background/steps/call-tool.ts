@@ -17,13 +17,22 @@ import { clip } from "../privacy/clip.ts";
 import { maskToolText } from "../privacy/mask-tool-text.ts";
 import { type Frame, ignoreFrameGone } from "../tab/frame.ts";
 import { noteSource, type OfferedTool, pageToolsOf } from "../tab/page-tools.ts";
+import type { Tab } from "../tab/tab.ts";
 import { finishGesture } from "./click.ts";
 import { answerOf, maskerFor } from "./tool-answer.ts";
+import { faultIn } from "./tool-arguments.ts";
+
+interface ToolEvent {
+  invocationId: string;
+  toolName?: string;
+  exception?: { description?: string; value?: unknown };
+}
 
 const ANSWER_TIMEOUT_MS = 10_000;
 const TICK_MS = 50;
 const NOTES = {
   filled: "(The tool has filled in its form, and has not sent it. Send it with submit or click.)",
+  held: "(The dry run held the tool's write, so it could not finish.)",
   left: "(The tool led to another page, and gave no answer.)",
 };
 
@@ -32,28 +41,69 @@ export async function callTool(batch: Batch, step: Step): Promise<void> {
   const { frame, name, form } = tool;
   for (const { origin } of [frame, ...frame.owners.map((owner) => owner.frame)])
     await assertGranted(batch.agent, "act", origin);
-  assertMayRun(tool, step);
+  const mask = await maskerFor(frame);
+  await assertMayRun(tool, step, mask);
   await assertTextStaysOnSite(batch, step, { frame });
   await assertValuesKept(batch);
-  const mask = await maskerFor(frame);
   if (form?.sendsItself) await watchForm(frame, form.id, "submit");
   const baseline = await beginObserving(batch.tab);
-  frame.toolEnd = undefined;
-  batch.markSent();
-  await frame.call("startTool", name, step.arguments ?? {}).catch(ignoreFrameGone);
-  const end = await awaitEnd(batch, frame, step.timeoutMs ?? ANSWER_TIMEOUT_MS);
-  await finishGesture(batch, frame, baseline);
+  const heldBefore = heldWrites(batch);
+  const watching = new AbortController();
+  let thrown: () => string | undefined;
+  try {
+    thrown = await watchThrown(batch.tab, name, watching.signal);
+    frame.toolEnd = undefined;
+    batch.markSent();
+    await frame.call("startTool", name, step.arguments ?? {}).catch(ignoreFrameGone);
+    await awaitEnd(batch, frame, step.timeoutMs ?? ANSWER_TIMEOUT_MS);
+    await finishGesture(batch, frame, baseline);
+  } finally {
+    watching.abort();
+  }
 
+  const end = endOf(frame, thrown());
   const answer = "text" in end ? answerOf(end) : { text: NOTES[end.kind], isError: false };
-  const text = await mask(answer.text);
-  noteSource(batch.agent, frame, text);
   // A tool whose write was stopped has every reason to fail.
-  if (answer.isError && !batch.dryRun?.writes.length) {
-    const message = `The page's tool failed, and may have done a part of its work: ${clip(text, 1000)}`;
-    throw new BridgeError("script_error", message, { untrusted: true });
+  const wasHeld = heldWrites(batch) > heldBefore && (answer.isError || end.kind === "left");
+  const text = wasHeld ? NOTES.held : await mask(answer.text);
+  noteSource(batch.agent, frame, text);
+  if (answer.isError && !wasHeld) {
+    const [code, lead] =
+      form && !form.sendsItself
+        ? (["invalid_tool_input", "The tool did not fill in its form"] as const)
+        : ([
+            "script_error",
+            "The page's tool failed, and may have done a part of its work",
+          ] as const);
+    throw new BridgeError(code, `${lead}: ${clip(text, 1000)}`, { untrusted: true });
   }
   if (text) batch.noEffect.delete(batch.index);
   batch.reads.push(text ? text.split("\n") : ["(The tool gave no answer.)"]);
+}
+
+function heldWrites({ dryRun }: Batch): number {
+  return dryRun ? dryRun.writes.length + dryRun.omitted : 0;
+}
+
+function endOf({ toolEnd = { kind: "left" } }: Frame, thrown: string | undefined): ToolEnd {
+  return toolEnd.kind === "failed" && thrown ? { kind: "failed", text: thrown } : toolEnd;
+}
+
+/** The browser tells the caller only that a tool failed, and tells the debugger what it threw. */
+async function watchThrown(tab: Tab, name: string, signal: AbortSignal) {
+  let own: string | undefined;
+  let thrown: string | undefined;
+  const onInvoked = ({ toolName, invocationId }: ToolEvent) => {
+    if (toolName === name) own ??= invocationId;
+  };
+  const onResponded = ({ invocationId, exception }: ToolEvent) => {
+    if (invocationId === own && exception)
+      thrown = (exception.description ?? String(exception.value)).split(/\n\s+at /)[0];
+  };
+  tab.debugger.on("WebMCP.toolInvoked", onInvoked, signal);
+  tab.debugger.on("WebMCP.toolResponded", onResponded, signal);
+  await tab.debugger.trySend("WebMCP.enable", {});
+  return () => thrown;
 }
 
 /** A page may register its tools a moment after it has loaded. */
@@ -82,23 +132,29 @@ async function findTool(batch: Batch, { name }: Step): Promise<OfferedTool> {
   throw new BridgeError("target_not_found", message, { untrusted: true });
 }
 
-function assertMayRun({ form, inputSchema }: OfferedTool, step: Step): void {
+async function assertMayRun(
+  { form, inputSchema }: OfferedTool,
+  step: Step,
+  mask: (text: string) => Promise<string>,
+): Promise<void> {
   if (form?.hasUnsentInput) {
     throw new BridgeError(
       "permission_denied",
       "This tool's form holds the person's unsent input, so it did not run. Use open_tab, and call it there.",
     );
   }
-  // The browser checks nothing for a script's tool. A form may hold the value already.
-  const required =
-    isObject(inputSchema) && Array.isArray(inputSchema.required) ? inputSchema.required : [];
-  const missing = form ? [] : required.filter((name) => !Object.hasOwn(step.arguments ?? {}, name));
-  if (!missing.length) return;
-  const message = `The tool did not run. Its arguments lack ${clip(maskToolText(missing.join(", ")), 300)}.`;
+  // The browser checks nothing for a script's tool. A form may hold a required value already.
+  const schema =
+    form && isObject(inputSchema)
+      ? { ...inputSchema, required: [], additionalProperties: false }
+      : inputSchema;
+  const fault = faultIn(step.arguments ?? {}, schema, "arguments");
+  if (!fault) return;
+  const message = `The tool did not run: ${clip(await mask(fault), 500)}.`;
   throw new BridgeError("invalid_tool_input", message, { untrusted: true });
 }
 
-async function awaitEnd(batch: Batch, frame: Frame, timeoutMs: number): Promise<ToolEnd> {
+async function awaitEnd(batch: Batch, frame: Frame, timeoutMs: number): Promise<void> {
   let deadline = Date.now() + timeoutMs;
   try {
     while (!(await frame.awaitPushed(TICK_MS, () => frame.toolEnd)) && frame.isOpen) {
@@ -116,5 +172,4 @@ async function awaitEnd(batch: Batch, frame: Frame, timeoutMs: number): Promise<
     frame.notify("cancelTool");
     throw error;
   }
-  return frame.toolEnd ?? { kind: "left" };
 }

@@ -26,7 +26,7 @@ import { activeTab, findTab, tabById } from "../tab/tabs.ts";
 import { unmarkTab } from "../tab/work-marks.ts";
 import { BLANK, dropPage, isStuck, load } from "./load.ts";
 import { loadSandbox, openSandbox, sourceOfSandbox } from "./sandbox.ts";
-import { reportViewport, setViewport } from "./viewport.ts";
+import { setViewport } from "./viewport.ts";
 
 const EMPTY_TAB = /^(about:(blank|newtab|home)|(chrome|edge|brave):\/\/(newtab|new-tab-page)\/?|)$/;
 
@@ -91,7 +91,7 @@ export async function openTab(batch: Batch, { url = "" }: Step): Promise<void> {
     },
   );
   if ((await tab.info()).url !== BLANK) {
-    if (viewport) await reportViewport(batch, viewport).catch(ignorePageError);
+    if (viewport) batch.unreportedViewport = { tab, step: viewport };
     return acceptPage(batch.agent, tab);
   }
   // The address was a file or led to a closed site, and its tab has nothing to show.

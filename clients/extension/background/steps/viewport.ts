@@ -7,6 +7,8 @@ import type { Batch } from "../engine/batch/batch.ts";
 import { beginObserving, settle } from "../engine/settle.ts";
 import { platform } from "../platform/index.ts";
 import { DebuggerLost } from "../tab/debugger.ts";
+import { ignorePageError } from "../tab/frame.ts";
+import type { Snapshot } from "../tab/snapshot.ts";
 import { retryAcrossNavigation } from "../tab/tab.ts";
 import { unsentInputOf } from "../tab/unsent-input.ts";
 import { awaitPaint, describeViewport } from "../tab/viewport.ts";
@@ -38,13 +40,13 @@ export async function viewport(batch: Batch, step: Step): Promise<void> {
     );
   }
   // So that the result's delta has the old layout to start from.
-  await batch.snapshot("shape");
+  await reportViewport(batch, await batch.snapshot("shape"));
   const baseline = await beginObserving(tab);
   batch.markSent();
   await (describeViewport(step) ? setViewport(batch, origin, step) : tab.viewport.reset(agent));
   await retryAcrossNavigation(async () => awaitPaint(await tab.enter(batch, "read")));
   await settle(batch, baseline, "value");
-  await reportViewport(batch, step);
+  batch.unreportedViewport = { tab, step };
 }
 
 export async function setViewport(batch: Batch, origin: string, step: Step): Promise<void> {
@@ -68,12 +70,18 @@ function assertHasDebugger({ tab }: Batch): void {
   throw new BridgeError("unsupported_action", message);
 }
 
-/** As the page has it, which is not always what was asked for. */
-export async function reportViewport(batch: Batch, step: Step): Promise<void> {
-  const { tab, agent } = batch;
-  const page = await retryAcrossNavigation(async () =>
-    (await tab.enter(batch, "read")).call("environment"),
-  );
+/**
+ * As the page has it, which is not always what was asked for. Later steps may load another page, so
+ * call this before the next viewport and at the end of the batch.
+ */
+export async function reportViewport(batch: Batch, { frames: [top] }: Snapshot): Promise<void> {
+  const { tab, agent, unreportedViewport } = batch;
+  batch.unreportedViewport = undefined;
+  if (!top || unreportedViewport?.tab !== tab) return;
+  const { step } = unreportedViewport;
+  if (describeViewport(step) && !tab.viewport.isSetBy(agent)) return;
+  const page = await top.call("environment").catch(ignorePageError);
+  if (!page) return;
   const has = describeViewport({
     ...page,
     mobile: step.mobile && page.isTouch,

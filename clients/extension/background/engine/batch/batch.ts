@@ -41,6 +41,8 @@ export class Batch implements Caller {
   focusGuard: FocusGuard | undefined;
   /** The first step, if it is a `viewport` for the tab that the second opens. */
   viewportOfNewTab: Step | undefined;
+  /** The last `viewport` step, until the result says what came of it. */
+  unreportedViewport: { tab: Tab; step: Step } | undefined;
   approval: Approval | undefined;
   isAsking = false;
   onAnswered: (() => Promise<void>) | undefined;
