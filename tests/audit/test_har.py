@@ -17,9 +17,21 @@ def entry_of(**fields):
 def test_a_recording_without_requests_is_valid_and_says_what_it_lacks():
     har = har_of([], "https://a.test/", ["Recording stopped."])
     assert entries_of(har) == [] and har["log"]["comment"].endswith("Recording stopped.")
-    del har["log"]["pages"][0]["title"]
+    del har["log"]["creator"]
     with pytest.raises(ValidationError):
         entries_of(har)
+
+
+def test_each_load_begins_a_page():
+    seen = [("a.test/x", "fetch"), ("b.test/?q=1", "document"), ("b.test/y", "fetch")]
+    requests = [
+        SeenRequest(at=n, id=n, method="GET", url=f"https://{url}", resource=resource)
+        for n, (url, resource) in enumerate(seen)
+    ]
+    har = har_of(requests, "https://b.test/")
+    titles = {page["id"]: page["title"] for page in har["log"]["pages"]}
+    loaded = "https://b.test/?q=%3Credacted%3E"
+    assert [titles[entry["pageref"]] for entry in entries_of(har)] == ["", loaded, loaded]
 
 
 def test_what_was_not_seen_is_not_passed_off_as_empty():

@@ -13,7 +13,11 @@ from browserbridge_cli.terminal import escaped
 def har(
     tab: Annotated[
         int | None,
-        typer.Option(metavar="ID", min=0, help="By default, the current tab or the one in front."),
+        typer.Option(
+            metavar="ID",
+            min=0,
+            help="By default, the shared current tab, or else the one in front.",
+        ),
     ] = None,
     agent: Annotated[
         str | None,
@@ -26,7 +30,7 @@ def har(
         str | None, typer.Option(metavar="ID", help="The browser, when several are online.")
     ] = None,
 ) -> None:
-    """Print the requests that an agent caused in a tab as HAR, without their values."""
+    """Export the requests that an agent caused in a tab as HAR, without their values."""
     from browserbridge import BrowserBridgeError
     from browserbridge_cli.command_routes import CommandRoutes
     from browserbridge_cli.output_files import write_file

@@ -15,7 +15,6 @@ Json = dict[str, Any]
 
 REDACTED = "<redacted>"
 
-_PAGE_ID = "page"
 _UNKNOWN_SIZE = -1
 _FORM_TYPES = ("application/x-www-form-urlencoded", "multipart/form-data")
 _ABOUT = (
@@ -26,22 +25,38 @@ _ABOUT = (
 
 def har_of(requests: Sequence[SeenRequest], page_url: str, notes: Sequence[str] = ()) -> Json:
     """`notes` say what the recording lacks."""
+    pages: list[Json] = []
+    entries = []
     ordered = sorted(requests, key=lambda request: request.at)
-    began_at = ordered[0].at if ordered else int(datetime.now(UTC).timestamp() * 1000)
-    page = {
-        "id": _PAGE_ID,
-        "title": _without_values(page_url),
-        "startedDateTime": _date(began_at),
-        "pageTimings": {},
-    }
+    has_loads = any(map(_loads_page, ordered))
+    for request in ordered:
+        if _loads_page(request):
+            pages.append(_page(len(pages), request.redirected_to or request.url, request.at))
+        elif not pages:
+            # Its load was not recorded, so its address is known only if the tab still shows it.
+            pages.append(_page(0, "" if has_loads else page_url, request.at))
+        entries.append({"pageref": pages[-1]["id"], **_entry(request)})
     log = {
         "version": "1.2",
         "creator": {"name": "BrowserBridge", "version": version("browserbridge")},
-        "pages": [page],
-        "entries": [_entry(request) for request in ordered],
+        "pages": pages,
+        "entries": entries,
         "comment": " ".join([_ABOUT, *notes]),
     }
     return {"log": log}
+
+
+def _loads_page(request: SeenRequest) -> bool:
+    return request.resource == "document" and not request.held
+
+
+def _page(index: int, url: str, at: int) -> Json:
+    return {
+        "id": f"page_{index + 1}",
+        "title": _without_values(url),
+        "startedDateTime": _date(at),
+        "pageTimings": {},
+    }
 
 
 def _entry(request: SeenRequest) -> Json:
@@ -54,7 +69,6 @@ def _entry(request: SeenRequest) -> Json:
         "comment": _fate(request),
     }
     return {
-        "pageref": _PAGE_ID,
         "startedDateTime": _date(request.at),
         "time": milliseconds,
         "request": _request(request, details),
