@@ -161,17 +161,16 @@ def test_each_planted_fault_is_found_in_its_file_and_nothing_changes(rig):
 def test_the_mended_app_has_no_findings_and_changes_only_if_allowed(rig):
     with rig.app() as app:
         before = app.state()
-        # With two tabs of the commands' own, none is the current one.
-        for _ in range(2):
-            opening = json.dumps({"steps": [{"action": "open_tab", "url": app.url}]})
-            assert (
-                run_browserbridge(["call", "act", opening], rig.bridge.environment).returncode == 0
-            )
+        draft = {"label": "Find a task", "value": "a draft"}
+        tab_id = rig.agent.ok("act", steps=[{"action": "fill", **draft}])["tabId"]
+        assert rig.command(app.root, "--url", app.url, "--only", "a1,a999").returncode == 2
         done = rig.command(app.root, "--url", app.url, "--json")
         assert done.returncode == 0, done.stdout + done.stderr
         report = json.loads(done.stdout)
         assert report["findings"] == [] and report["checked"] > 20
         assert app.state() == before
+        rig.agent.ok("act", tabId=tab_id, steps=[{"action": "expect", **draft}])
+        assert any("/api/notifications/read" in gap for gap in report["gaps"]), report["gaps"]
 
         plan = rig.agent.ok("audit", auditId=report["auditId"], maxTokens=8000)["plan"]
         (create,) = [line.split()[0] for line in plan if "button Create" in line]
@@ -183,5 +182,5 @@ def test_the_mended_app_has_no_findings_and_changes_only_if_allowed(rig):
 def test_without_a_document_or_source_maps_the_repository_is_the_contract(rig):
     with rig.app(FAULTS, openapi=False, source_maps=False):
         report = rig.execute(**TRACED)
-    assert "routes in the repository" in report["contract"]
+    assert "paths in the repository" in report["contract"]
     assert found(report) == planted(FAULTS)

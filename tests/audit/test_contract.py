@@ -139,6 +139,7 @@ def test_a_right_request_has_no_finding(request_):
         (sent("GET /api/search?q=a&page=undefined", status=422), "wrong_type page high"),
         (sent("GET /api/search?q=a&exact=maybe", status=422), "wrong_type exact high"),
         (sent("GET /api/orders/undefined", status=422), "wrong_type number high"),
+        (sent("GET /api/files/undefined", status=404), "wrong_type path high"),
         (sent("POST /api/orders"), "missing_field body high"),
         (sent("POST /api/orders", {"items": []}), "missing_field lines high"),
         (sent("POST /api/orders", [{"lines": []}]), "wrong_type high"),

@@ -14,7 +14,7 @@ from browserbridge_cli.terminal import escaped, json_line, say
 from browserbridge_mcp.core.arguments import parse_arguments
 from browserbridge_mcp.core.results import Json
 from browserbridge_mcp.features.audit.arguments import AuditArguments
-from browserbridge_mcp.features.audit.findings import checked_config
+from browserbridge_mcp.features.audit.findings import checked_config, from_project
 from browserbridge_mcp.features.audit.har import har_of
 from browserbridge_mcp.features.audit.store import StoredAudit
 from browserbridge_mcp.features.audit.views import view_of
@@ -24,6 +24,7 @@ from browserbridge_shared.own_command import command
 from browserbridge_shared.settings import load_settings
 
 _FOUND, _BAD_INPUT, _NOT_CHECKED = 1, 2, 3
+_BAD_INPUT_CODES = (ErrorCode.INVALID_TOOL_INPUT, ErrorCode.FILE_NOT_FOUND)
 # A terminal has room for everything.
 _NO_BUDGET = {"max_tokens": 10**9}
 
@@ -31,23 +32,23 @@ _NO_BUDGET = {"max_tokens": 10**9}
 def run_audit(given: Json, browser_id: str | None, as_json: bool, har: Path | None) -> int:
     """Returns the exit status."""
     try:
-        arguments = parse_arguments(AuditArguments, given)
         workspace = find_workspace(load_settings())
+        given["openapi"] = from_project(given["openapi"], workspace)
+        arguments = parse_arguments(AuditArguments, given)
+        arguments.check()
         config = checked_config(workspace, arguments.openapi)
-        asked = {"skip": [*config.skip, *arguments.skip], "configuredOpenapi": config.openapi}
+        given |= {"skip": [*config.skip, *arguments.skip], "configuredOpenapi": config.openapi}
         with closing(CommandRoutes(browser_id)) as server:
-            stored = _advance(server, given | asked)
+            is_execute = arguments.phase == "execute"
+            stored = _execute(server, given) if is_execute else _post(server, given)
         data = view_of(stored, arguments.model_copy(update=_NO_BUDGET), workspace, math.inf)
     except BridgeError as error:
         _tell(error.body.message)
         return _BAD_INPUT
     except BrowserBridgeError as error:
-        _tell(f"{error.code}: {error.message}")
-        if error.code == ErrorCode.AMBIGUOUS_TAB:
-            _tell("Here that is --tab ID, or give --url.")
-        if audit_id := error.details.get("auditId"):
-            _tell(f"What has run is kept. To go on, add --id {audit_id}.")
-        return _BAD_INPUT if error.code == ErrorCode.INVALID_TOOL_INPUT else _NOT_CHECKED
+        hint = " Here that is --tab ID, or give --url." * (error.code == ErrorCode.AMBIGUOUS_TAB)
+        _tell(f"{error.code}: {error.message}{hint}")
+        return _BAD_INPUT if error.code in _BAD_INPUT_CODES else _NOT_CHECKED
     if har:
         archive = har_of(stored.audit.requests, stored.audit.url, stored.audit.gaps)
         write_file(har, f"{json.dumps(archive, indent=2)}\n".encode())
@@ -55,32 +56,34 @@ def run_audit(given: Json, browser_id: str | None, as_json: bool, har: Path | No
         print(json_line(data))
     else:
         _print(data)
-    if "findings" not in data:
-        return 0
-    return (
-        _FOUND
-        if data["findings"]
-        else 0
-        if data["checked"] and stored.audit.finished
-        else _NOT_CHECKED
-    )
+    if data.get("findings"):
+        return _FOUND
+    is_unchecked = "findings" in data and not (data["checked"] and stored.audit.finished)
+    return _NOT_CHECKED if is_unchecked else 0
 
 
-def _advance(server: CommandRoutes, given: Json) -> StoredAudit:
-    while True:
-        try:
-            stored = StoredAudit.model_validate(
-                server.post("audit", given, acts=given["allowWrites"])
-            )
-            if given["phase"] != "execute" or stored.audit.finished:
+def _post(server: CommandRoutes, given: Json) -> StoredAudit:
+    return StoredAudit.model_validate(server.post("audit", given, acts=given["allowWrites"]))
+
+
+def _execute(server: CommandRoutes, given: Json) -> StoredAudit:
+    """It discovers in a call of its own, so as to know the id however the rest ends."""
+    audit_id = given["auditId"] or _post(server, given | {"phase": "discover"}).audit.id
+    try:
+        while True:
+            try:
+                stored = _post(server, given | {"auditId": audit_id, "url": None})
+            except BrowserBridgeError as error:
+                if error.code != ErrorCode.APPROVAL_PENDING:
+                    raise
+                _tell("Waiting for an answer in the browser.")
+                continue
+            if stored.audit.finished:
                 return stored
-            audit_id, progress = stored.audit.id, f"{len(stored.audit.steps)} steps are done."
-        except BrowserBridgeError as error:
-            audit_id, progress = error.details.get("auditId", ""), "Answer the browser's prompt."
-            if error.code != ErrorCode.APPROVAL_PENDING or not audit_id:
-                raise
-        _tell(f"{audit_id}: {progress}")
-        given = given | {"auditId": audit_id, "url": None}
+            _tell(f"{len(stored.audit.steps)} steps are done.")
+    except (BrowserBridgeError, KeyboardInterrupt):
+        _tell(f"The audit has stopped. Earlier steps are kept. To go on, use --id {audit_id}.")
+        raise
 
 
 def _print(data: Json) -> None:

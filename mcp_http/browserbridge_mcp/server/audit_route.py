@@ -47,5 +47,6 @@ def audit_route(bridge: Bridge) -> Route:
 
 
 async def _advance(call: Call, arguments: CommandArguments) -> Result:
+    arguments.check()
     stored = await advance(call, arguments, AuditConfig(openapi=arguments.configured_openapi))
     return success(stored.to_wire())

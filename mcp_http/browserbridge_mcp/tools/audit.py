@@ -7,7 +7,7 @@ from browserbridge_mcp.core.browser import choose_browser
 from browserbridge_mcp.core.call import Call
 from browserbridge_mcp.core.results import Json, Result, success
 from browserbridge_mcp.features.audit.arguments import AuditArguments
-from browserbridge_mcp.features.audit.findings import checked_config
+from browserbridge_mcp.features.audit.findings import checked_config, from_project
 from browserbridge_mcp.features.audit.har_export import export_har, export_requests
 from browserbridge_mcp.features.audit.phases import advance
 from browserbridge_mcp.features.audit.report_queue import ReportQueue
@@ -17,9 +17,11 @@ from browserbridge_mcp.features.workspace.workspace import named_workspace
 
 
 async def audit(call: Call, arguments: AuditArguments) -> Result:
+    arguments.check()
     if arguments.format == "har":
         return success(await _har(call, arguments))
     workspace = await asyncio.to_thread(named_workspace, call.bridge.settings)
+    arguments.openapi = await asyncio.to_thread(from_project, arguments.openapi, workspace)
     config = await asyncio.to_thread(checked_config, workspace, arguments.openapi)
     stored = await advance(call, arguments, config)
     view = partial(view_of, stored, arguments, workspace)

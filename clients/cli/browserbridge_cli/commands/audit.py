@@ -14,8 +14,8 @@ class Phase(StrEnum):
     resume = "resume"
 
 
-def _option(metavar: str, text: str) -> Any:
-    return typer.Option(metavar=metavar, help=text)
+def _option(metavar: str, text: str, least: int | None = None) -> Any:
+    return typer.Option(metavar=metavar, help=text, min=least)
 
 
 def audit(
@@ -27,22 +27,26 @@ def audit(
         str | None,
         typer.Option("--id", metavar="ID", help="Without it, report and resume use the latest."),
     ] = None,
-    url: Annotated[str | None, typer.Option("--url", metavar="URL", help="Open this page.")] = None,
+    url: Annotated[
+        str | None, typer.Option("--url", metavar="URL", help="Open it in a new tab.")
+    ] = None,
     tab: Annotated[int | None, _option("ID", "Without it or --url, the current tab.")] = None,
     browser: Browser = None,
     openapi: Annotated[
         str | None, _option("PLACE", "The API document: a URL, a path or a project file.")
     ] = None,
-    only: Annotated[list[str] | None, _option("ACTION", "Run only this, such as a3.")] = None,
-    skip: Annotated[list[str] | None, _option("NAME", "Do not use this control.")] = None,
+    only: Annotated[list[str] | None, _option("IDS", "Run only these, such as a3,a7.")] = None,
+    skip: Annotated[
+        list[str] | None, _option("NAME", "Do not use this control. Repeatable.")
+    ] = None,
     allow_writes: Annotated[
         bool, typer.Option("--allow-writes", help="Let writes go out. This changes real data.")
     ] = False,
     allow_navigation: Annotated[
         bool, typer.Option("--allow-navigation", help="Follow links within the origin.")
     ] = False,
-    max_steps: Annotated[int | None, _option("N", "How many actions to run.")] = None,
-    max_depth: Annotated[int | None, _option("N", "How far to follow what they reveal.")] = None,
+    max_steps: Annotated[int | None, _option("N", "How many actions to run.", 1)] = None,
+    max_depth: Annotated[int | None, _option("N", "How far to follow what they reveal.", 1)] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print the result as JSON.")] = False,
     har: Annotated[Path | None, _option("FILE", "Also save the requests as HAR.")] = None,
 ) -> None:
@@ -56,7 +60,7 @@ def audit(
         "url": url,
         "tabId": tab,
         "openapi": openapi,
-        "only": only,
+        "only": only and ",".join(only).split(","),
         "skip": skip,
         "allowWrites": allow_writes,
         "allowNavigation": allow_navigation,

@@ -1,9 +1,11 @@
 """Works out an audit's findings from its record. It reads the project's files, and so blocks."""
 
 import hashlib
+import os
 from collections import Counter
 from dataclasses import dataclass
 from functools import cache, partial
+from pathlib import Path
 from typing import get_args
 
 from browserbridge_mcp.features.audit.contract.check import (
@@ -95,7 +97,7 @@ def assess(stored: StoredAudit, workspace: Workspace | None, seconds: float) -> 
     origin = next(iter(origins.most_common(1)), (None,))[0]
     contract = Contract(document, origin_of(name) if stored.document else origin, has_handler)
     if not name and contract.routes:
-        name = f"the {len(contract.routes)} routes in the repository, as no API document was found"
+        name = f"the {len(contract.routes)} paths in the repository, as openapi names no document"
     judgements = contract.judge([request for _, request in calls])
     judged = [
         (step, one)
@@ -118,6 +120,14 @@ def checked_config(workspace: Workspace | None, openapi: str | None) -> AuditCon
     if (name := openapi or config.openapi) and not is_address(name):
         _project_document(name, workspace)
     return config
+
+
+def from_project(name: str | None, workspace: Workspace | None) -> str | None:
+    """A project file's absolute path would otherwise be taken for a path on the app's origin."""
+    if name and workspace and Path(name).is_relative_to(workspace.root):
+        is_file = os.path.isfile(workspace.resolve(name))
+        return Path(name).relative_to(workspace.root).as_posix() if is_file else name
+    return name
 
 
 def _document_of(stored: StoredAudit, workspace: Workspace | None) -> tuple[str, Document | None]:

@@ -10,14 +10,15 @@ from browserbridge_mcp.features.audit.api_document import fetch_api_document
 from browserbridge_mcp.features.audit.arguments import AuditArguments
 from browserbridge_mcp.features.audit.contract.check import is_api_call, origin_of
 from browserbridge_mcp.features.audit.explore import discover, execute
+from browserbridge_mcp.features.audit.explore.agenda import Agenda
 from browserbridge_mcp.features.audit.record import Audit
 from browserbridge_mcp.features.audit.store import AuditStore, StoredAudit, is_address, new_audit_id
 from browserbridge_mcp.features.workspace.config import AuditConfig
 from browserbridge_mcp.relay.answers import data_as
 from browserbridge_shared.errors import BridgeError, ErrorCode
-from browserbridge_shared.page_messages import DRY_RUN_RESTRICTION, Answer, PerformAction
+from browserbridge_shared.page_messages import DRY_RUN_RESTRICTION, PerformAction
 from browserbridge_shared.results import PageData
-from browserbridge_shared.steps import Action, Step
+from browserbridge_shared.steps import Step
 
 # Where frameworks serve their document by default.
 _USUAL_PATHS = (
@@ -39,8 +40,11 @@ async def advance(call: Call, arguments: AuditArguments, config: AuditConfig) ->
     skip = [*config.skip, *(arguments.skip or [])]
     if arguments.starts_one:
         browser = await choose_browser(call, arguments.browser_instance_id)
-        tab_id = await _open(browser, arguments) if arguments.url else arguments.tab_id
-        stored = await store.add(await discover(browser, new_audit_id(), tab_id, skip))
+        tab_id = await _open(browser, arguments.url) if arguments.url else arguments.tab_id
+        audit = await discover(browser, new_audit_id(), tab_id, skip)
+        # It refuses bounds that do not fit the plan, which must leave no empty audit behind.
+        Agenda(audit, arguments)
+        stored = await store.add(audit)
     else:
         stored = await store.find(arguments.audit_id)
     try:
@@ -60,21 +64,11 @@ async def advance(call: Call, arguments: AuditArguments, config: AuditConfig) ->
     return stored
 
 
-async def _open(browser: Browser, arguments: AuditArguments) -> int | None:
-    """As a dry run, since a page may write as it loads."""
-
-    async def by(action: Action) -> Answer:
-        steps = [Step(action=action, url=arguments.url)]
-        batch = PerformAction(
-            steps=steps, tab_id=arguments.tab_id, dry_run=True, requires=[DRY_RUN_RESTRICTION]
-        )
-        return await browser.perform(batch)
-
-    answer = await by("navigate")
-    # The caller means a page, and none of those tabs.
-    if answer.error and answer.error.code == ErrorCode.AMBIGUOUS_TAB:
-        answer = await by("open_tab")
-    return data_as(PageData, answer).tab_id
+async def _open(browser: Browser, url: str) -> int | None:
+    """In a new tab, which costs no draft, and as a dry run, since a page may write as it loads."""
+    steps = [Step(action="open_tab", url=url)]
+    batch = PerformAction(steps=steps, dry_run=True, requires=[DRY_RUN_RESTRICTION])
+    return data_as(PageData, await browser.perform(batch)).tab_id
 
 
 async def _execute(

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import partial
+from urllib.parse import urlsplit
 
 from browserbridge_mcp.core.results import Json
 from browserbridge_mcp.core.text_size import clip, estimate_tokens
@@ -21,6 +23,8 @@ DEFAULT_TOKENS = 2500
 
 _LINE_CHARS = 300
 _MAX_EXAMPLES = 3
+_TOKENS_PER_EXAMPLE = 800
+_LEAVING = re.compile(r"would go to (https?://[^\s,]+)")
 _BROWSERS_HEADER = re.compile(
     r"sec-.*|accept.*|connection|content-(length|type)|cookie|host|origin|priority|referer|user-agent"
 )
@@ -70,7 +74,7 @@ def _report_view(audit: Audit, assessment: Assessment, max_tokens: int, offset: 
     }
     if not offset:
         room = _size(data) + int(max_tokens * _GAPS_SHARE)
-        data = _with_lines(data, "gaps", _gaps(audit, assessment), room)
+        data = _with_lines(data, "gaps", _gaps(audit, assessment, max_tokens), room, room)
     findings = [_summary(one) for one in assessment.findings]
     data = _with_page(data, "findings", findings, max_tokens, offset)
     return data if offset else _with_lines(data, "notes", _notes(assessment), max_tokens)
@@ -121,7 +125,8 @@ def _answer(request: SeenRequest) -> str:
     return "not sent" if request.held else str(request.status or request.error or "pending")
 
 
-def _gaps(audit: Audit, assessment: Assessment) -> Iterable[str]:
+def _gaps(audit: Audit, assessment: Assessment, max_tokens: int) -> Iterable[str]:
+    some = partial(_some, most=max(_MAX_EXAMPLES, max_tokens // _TOKENS_PER_EXAMPLE))
     if not audit.finished:
         yield "The plan has not been run to its end. execute goes on with it."
     if assessment.contract is None:
@@ -132,19 +137,22 @@ def _gaps(audit: Audit, assessment: Assessment) -> Iterable[str]:
         yield "Files and lines need a workspace."
     withheld = {origin_of(one.url) for one in audit.requests if one.withheld and not one.incidental}
     if withheld:
-        yield f"Requests to {_some(sorted(withheld))} cannot be seen without a grant."
+        yield f"Requests to {some(sorted(withheld))} cannot be seen without a grant."
     yield from audit.gaps
+    stopped = (line for step in audit.steps for line in step.stopped)
+    if pages := [urlsplit(match[1]).path for line in stopped if (match := _LEAVING.match(line))]:
+        yield f"Other pages were not opened: {some(pages)}. Audit them, or allow navigation."
     yield from assessment.gaps
     judgements = [one for _, one in assessment.judged]
     for cause in dict.fromkeys(one.gap for one in judgements if one.gap):
-        some = _some(_name(one) for one in judgements if one.gap == cause)
-        yield f"Not fully checked, as {cause}: {some}."
+        names = some(_name(one) for one in judgements if one.gap == cause)
+        yield f"Not fully checked, as {cause}: {names}."
     outside = [one for one in judgements if not (one.is_checked or one.gap or one.faults)]
     if outside and assessment.contract:
-        yield f"Outside the contract, and not checked: {_some(map(_name, outside))}."
+        yield f"Outside the contract, and not checked: {some(map(_name, outside))}."
     failed = [step for step in audit.steps if step.outcome not in ("ok", "skipped")]
     if failed:
-        yield f"Steps that failed: {_some(f'{one.action_id} {one.what}' for one in failed)}."
+        yield f"Steps that failed: {some(f'{one.action_id} {one.what}' for one in failed)}."
 
 
 def _notes(assessment: Assessment) -> Iterable[str]:
@@ -166,10 +174,10 @@ def _name(judgement: Judgement) -> str:
     return f"{judgement.request.method} {judgement.route}"
 
 
-def _some(names: Iterable[str]) -> str:
+def _some(names: Iterable[str], most: int) -> str:
     distinct = list(dict.fromkeys(names))
-    more = len(distinct) - _MAX_EXAMPLES
-    shown = ", ".join(clip(name, 60) for name in distinct[:_MAX_EXAMPLES])
+    more = len(distinct) - most
+    shown = ", ".join(clip(name, 60) for name in distinct[:most])
     return f"{shown} and {more} more" if more > 0 else shown
 
 

@@ -14,7 +14,6 @@ from browserbridge_mcp.features.audit.contract.inputs import MASK, Inputs
 from browserbridge_mcp.features.audit.contract.operations import Expectation, expectation_of
 from browserbridge_mcp.features.audit.contract.routes import Match, Routes, is_under
 from browserbridge_shared.evidence import SeenRequest
-from browserbridge_shared.request_details import RequestDetails
 
 # Whether the repository has a handler for a method and a path.
 HasHandler = Callable[[str, str], bool]
@@ -94,7 +93,7 @@ class Contract:
 
     def _judge_by(self, judgement: Judgement, matches: list[Match], base: str) -> None:
         request = judgement.request
-        inputs = Inputs(self._document, request.details or RequestDetails())
+        inputs = Inputs(self._document, request)
         method = "GET" if request.method == "HEAD" else request.method
 
         def expected(match: Match) -> Expectation:

@@ -2,6 +2,7 @@
 
 import re
 from fnmatch import fnmatchcase
+from urllib.parse import parse_qsl, urlsplit
 
 from openapi_pydantic import Parameter, RequestBody, Schema, SecurityScheme
 
@@ -14,6 +15,7 @@ from browserbridge_mcp.features.audit.contract.document import Document
 from browserbridge_mcp.features.audit.contract.faults import Fault, Kind
 from browserbridge_mcp.features.audit.contract.operations import FORM_TYPES, Expectation
 from browserbridge_mcp.features.audit.contract.shapes import Comparison
+from browserbridge_shared.evidence import SeenRequest
 from browserbridge_shared.request_details import RequestDetails, Shape
 from browserbridge_shared.secret_words import names_credential
 
@@ -22,8 +24,9 @@ MASK = "…"
 
 
 class Inputs:
-    def __init__(self, document: Document, sent: RequestDetails) -> None:
-        self._document, self._sent = document, sent
+    def __init__(self, document: Document, request: SeenRequest) -> None:
+        self._document, self._sent = document, request.details or RequestDetails()
+        self._query = dict(parse_qsl(urlsplit(request.url).query))
         self._text, self._json = Comparison(document, is_text=True), Comparison(document)
         self._unseen: set[str] = set()
 
@@ -47,12 +50,13 @@ class Inputs:
         return found + (self._of_body(expected.body) if expected.body else [])
 
     def path_faults(self, expected: Expectation, values: dict[str, str]) -> list[Fault]:
-        return [
-            fault
-            for one in expected.parameters
-            if one.param_in.value == "path" and MASK not in values.get(one.name, MASK)
-            for fault in self._text.faults(_shape_of(values[one.name]), one.param_schema, one.name)
-        ]
+        found = []
+        for one in expected.parameters:
+            text = values.get(one.name, MASK)
+            if one.param_in.value == "path" and MASK not in text:
+                faults = self._text.faults(_shape_of(text), one.param_schema, one.name)
+                found += _unset(one.name, text, not faults) or faults
+        return found
 
     def _of_query(self, parameter: Parameter) -> list[Fault]:
         query, name = self._sent.query, parameter.name
@@ -60,7 +64,8 @@ class Inputs:
             self._unseen.add("the query")
             return []
         if name in query.fields:
-            return self._text.faults(query.fields[name], parameter.param_schema, name)
+            faults = self._text.faults(query.fields[name], parameter.param_schema, name)
+            return (faults and _unset(name, self._query.get(name, ""), False)) or faults
         if not parameter.required or self._text.has(query, name):
             return []
         # The fields of an object are sent under their own names.
@@ -98,6 +103,13 @@ class Inputs:
         if is_form or "json" in (sent.content_type or "json"):
             self._unseen.add("the body")
         return []
+
+
+def _unset(name: str, text: str, fits_type: bool) -> list[Fault]:
+    """JavaScript writes these for a variable that has no value. "null" may be meant as text."""
+    if text not in ("undefined", "NaN", "[object Object]") and (text != "null" or fits_type):
+        return []
+    return [Fault("wrong_type", f"{name} is {text}, as from a variable that is not set.", name)]
 
 
 def _is_type(sent: str, accepted: str) -> bool:
