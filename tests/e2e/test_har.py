@@ -11,6 +11,7 @@ from tests.support.agent import Agent
 from tests.support.agent_tokens import create_token
 from tests.support.command import Command
 from tests.support.har import entries_of
+from tests.support.polling import wait_until
 from tests.support.second_server import second_server
 from tests.support.site import Reply
 from tests.support.steps import click, step
@@ -71,3 +72,16 @@ def test_the_command_exports_an_agents_recording_for_the_owner_alone(page, tabs,
     assert "owner's token" in command.refusal(
         "har", "--agent", "owner", BROWSERBRIDGE_AGENT_TOKEN=token
     )
+
+
+def test_it_holds_a_beacon_that_is_sent_as_the_page_loads(site, tabs, bridge, agent, tmp_path):
+    site.route("/note", Reply("", 500))
+    url = site.page("<h1>Hello</h1><script>navigator.sendBeacon('/note')</script>")
+    opened = agent.ok("act", steps=[step("open_tab", url=url)])
+    command = Command(tmp_path, bridge.environment)
+
+    def status():
+        entry = by_path(command.output("har", "--tab", str(opened["tabId"]))).get("/note")
+        return entry and entry["response"]["status"]
+
+    assert wait_until(status, "the beacon's answer") == 500
