@@ -20,6 +20,9 @@ class SeenAction(Event):
     outcome: str = Field(description="`ok`, `no_effect` or an error code.")
     duration_ms: int = 0
     reason: str | None = Field(default=None, description="What kept input from the target.")
+    left_page_at: int | None = Field(
+        default=None, description="If a new document came: what is earlier is not that one's doing."
+    )
 
 
 class SeenRequest(Event):
@@ -27,6 +30,7 @@ class SeenRequest(Event):
     method: str
     url: str
     resource: str = Field(description="Such as `document`, `fetch`, `script` or `image`.")
+    page_at: int | None = Field(default=None, description="When its document was first seen.")
     status: int | None = None
     error: str | None = Field(default=None, description="Why it, or its body, did not arrive.")
     duration_ms: int | None = Field(default=None, description="Absent while it is under way.")

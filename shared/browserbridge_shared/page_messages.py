@@ -127,6 +127,7 @@ class GetFacts(PageRequest):
     controls: bool = Field(default=True, description="False spares a reading of the page.")
     components: bool | None = Field(default=None, description="Adds React's. Needs `controls`.")
     details: bool | None = Field(default=None, description="Adds the `details` of each request.")
+    assets: bool | None = Field(default=None, description="Adds the images and such that loaded.")
     after: int | None = Field(default=None, ge=0, description="Only requests with a higher `id`.")
 
 

@@ -310,8 +310,8 @@ def test_many_large_bodies_fit_one_answer_that_says_what_it_lacks(site, tabs, se
     assert "did not fit this answer" in evidence["limits"][-1]
 
 
-def test_an_agent_that_does_not_ask_gets_neither_details_nor_beacons(press, server):
+def test_an_agent_that_does_not_ask_gets_no_details(press, server):
     press("fetch('/list'); navigator.sendBeacon('/note')", 2)
     requests = evidence_of(server, press.tab)["requests"]
-    assert [each["resource"] for each in requests] == ["document", "fetch"]
+    assert [each["resource"] for each in requests] == ["document", "fetch", "beacon"]
     assert not any("details" in each for each in requests)

@@ -49,9 +49,9 @@ def test_the_doc_page_goes_from_init_to_a_caught_regression(site, tabs, bridge, 
         return done.returncode, without_numbers(done.stdout + done.stderr)
 
     def without_numbers(text):
-        return re.sub(r'(tab |"e)\d+', r"\1", text)
+        return re.sub(r'(tab |["\s]e)\d+', r"\1", text)
 
-    init, check, break_and_check = blocks("sh")
+    init, check, break_and_check, _ = blocks("sh")
     (page,), (the_spec, the_flow), (passes, fails, _) = map(blocks, ("html", "yaml", "text"))
     (tmp_path / "index.html").write_text(page)
     site.route("/", lambda _: Reply((tmp_path / "index.html").read_text()))
@@ -138,6 +138,86 @@ def test_a_page_of_many_scripts_drops_no_failure(site, tabs, bridge, tmp_path):
     assert outcomes(done) == {"no-500": "ok", "no-old": "NOT CHECKED"}, done.output
 
 
+def checked(root, bridge, browser, tab, *options):
+    arguments = ["spec", "check", "--tab", tab.id, "--browser", browser.instance_id, *options]
+    return command_in(root, bridge.environment, *arguments)
+
+
+def test_beacons_pixels_and_guessed_names_are_seen(site, tabs, bridge, browser, tmp_path):
+    site.route("/note", Reply("down", status=500))
+    svg = Reply(
+        "<svg xmlns='http://www.w3.org/2000/svg'/>", headers={"Content-Type": "image/svg+xml"}
+    )
+    site.route("/pixel", svg)
+    html = """<img src=/pixel><img src=/gone><button>Save</button><input placeholder=Find>
+        <button class=icon-trash><svg width=20 height=20></svg></button>
+        <script>navigator.sendBeacon('/note')</script>"""
+    command_in(tmp_path, bridge.environment, "init")
+    write_specs(
+        tmp_path,
+        spec("pixel", 'request(Id, _, _, "/pixel", Status), resource(Id, "image")'),
+        spec("gone", 'request(Id, _, _, "/gone", 404)'),
+        spec("named", 'control(Ref, _, Name), Name != "trash", state(Ref, "unnamed")'),
+    )
+    done = checked(tmp_path, bridge, browser, tabs.open(site.page("")), "--url", site.page(html))
+    assert [name for name, mark in outcomes(done).items() if mark != "VIOLATED"] == ["named"], (
+        done.output
+    )
+    assert outcomes(done)["named"] == "ok" and done.stdout.count("found 1 row.") == 4, done.output
+    assert 'is button "trash"' in done.stdout
+
+
+def test_the_page_before_decides_nothing(site, tabs, bridge, browser, tmp_path):
+    site.route("/save", Reply("down", status=500))
+    site.route("/ok", Reply("{}"))
+    before = """<script>setInterval(() => fetch('/save'), 200);
+        onpagehide = () => navigator.sendBeacon('/save')</script>"""
+    busy = "<script>for (let n = 0; n < 220; n++) fetch('/ok?' + n)</script>"
+    write_specs(tmp_path, NO_500)
+    tab = tabs.open(site.page(before))
+    for url in (site.route("/slow", Reply(SAVE, delay=0.5)), site.page(busy)):
+        done = checked(tmp_path, bridge, browser, tab, "--url", url)
+        assert outcomes(done) == {"no-500": "ok"}, done.output
+
+
+@one_browser
+def test_the_first_specs_see_an_api_without_a_grant(site, tabs, bridge, tmp_path):
+    api = site.route("/api", Reply("down", status=500), site.ungranted_origin)
+    page = site.page(f"<script>fetch('{api}', {{mode: 'no-cors'}})</script>")
+    command_in(tmp_path, bridge.environment, "init")
+    done = command_in(tmp_path, bridge.environment, "spec", "check", "--url", page)
+    assert outcomes(done)["no-server-errors"] == "VIOLATED", done.output
+
+
+def test_a_login_or_an_error_page_passes_nothing(site, tabs, bridge, browser, tmp_path):
+    write_specs(tmp_path, NO_500, spec("account", "pending(Id)", route="/account"))
+    tab = tabs.open(site.page(SAVE))
+    moved = site.route("/account", Reply(status=302, headers={"Location": site.page(SAVE)}))
+    done = checked(tmp_path, bridge, browser, tab, "--here", "--url", moved)
+    assert set(outcomes(done).values()) == {"NOT CHECKED"} and " led to " in done.stdout
+    gone = site.route("/gone", Reply(SAVE, status=404))
+    done = checked(tmp_path, bridge, browser, tab, "--here", "--url", gone)
+    assert done.exit_code == 3 and "answered 404" in done.stdout, done.output
+    assert "1 not checked, 1 left out" in done.stdout
+
+
+@one_browser
+def test_a_token_with_several_tabs(site, tabs, bridge, agent, tmp_path):
+    write_specs(tmp_path, NO_500)
+    own = bridge.environment | {"BROWSERBRIDGE_AGENT_TOKEN": new_token(bridge, tmp_path)}
+    for tab in (tabs.open(site.page(SAVE)), tabs.open(site.page(SAVE))):
+        assert (
+            command_in(tmp_path, own, "spec", "check", "--reload", "--tab", tab.id).exit_code == 0
+        )
+    assert f"--tab {tab.id} for" in command_in(tmp_path, own, "spec", "check", "--reload").stdout
+    url = site.page(SAVE)
+    for _ in range(3):
+        done = command_in(tmp_path, own, "spec", "check", "--url", url)
+        assert done.exit_code == 0, done.output
+    # The first load opens a tab, since the others are not this token's own.
+    assert [one["url"] for one in agent.ok("list_tabs")["tabs"]].count(url) == 1
+
+
 def test_the_flow_step_checks_at_its_place_and_stops_the_flow(
     site, tabs, bridge, browser, tmp_path
 ):
@@ -187,7 +267,10 @@ def test_the_tools_use_the_named_workspace_as_it_is_now(site, tmp_path):
     ):
         browser.wait_online(agent)
         tab = Tabs(agent, site, browser).open(site.page(SAVE))
-        assert tab.ok("check_specs")["summary"] == "1 passed, 0 violated, 1 not checked"
+        assert (
+            tab.ok("check_specs")["summary"]
+            == "1 passed, 0 violated, 0 not checked, 1 left out as about other pages"
+        )
         first, again = (tab.ok("run_flow", name="save", idempotencyKey="a") for _ in range(2))
         assert (first["specsNotChecked"], again["repeated"]) == (["cart"], True)
         assert [post.path for post in site.posts()] == ["/save", "/next"]
@@ -199,6 +282,9 @@ def test_the_tools_use_the_named_workspace_as_it_is_now(site, tmp_path):
         (violation,) = tab.ok("check_specs", names=["no-500"])["violated"]
         assert violation["rows"] == [{"Method": "POST", "Path": "/save", "Status": 500}]
 
-        workspace_with(project, {"rules/a.mg": 'wrote(Path) :- request(_, _, "POST", Path, _).'})
+        workspace_with(
+            project,
+            {"rules/a.mg": 'wrote(Path) :- request(I, _, "POST", Path, _), !incidental(I).'},
+        )
         rows = tab.ok("query_facts", query="wrote(Path)")["rows"]
         assert rows == [{"Path": "/next"}, {"Path": "/save"}]

@@ -20,6 +20,8 @@ FAILS = "request(Id, _, _, Path, Status), Status >= 500"
 ORDERS = 'request(Id, _, "POST", "/orders", _)'
 NOT_OK = "request(Id, _, _, Path, Status), Status != 200"
 LOGGED = 'console(_, "error", Text, _, _, _)'
+SAID = f'{LOGGED}, lower(Text, Lower), :string:contains(Lower, "bad")'
+SSN = 'sent(Id, Shape), :string:contains(Shape, "ssn")'
 PAY = 'control(Ref, "button", "Pay")'
 NO_PAY = 'page(Url), !control(_, "button", "Pay")'
 COUNT = "calls(N) :- request(Id, _, _, _, _) |> do fn:group_by(), let N = fn:count()."
@@ -49,6 +51,14 @@ def dropped(kind, until=1200):
     return {"droppedUntil": {kind: until}}
 
 
+def shown(*names):
+    return {"components": {"shown": [{"name": name} for name in names]}}
+
+
+LOGIN = "https://shop.example/login"
+CLICK = LOAD | {"at": 3000, "action": "click"}
+RELOADED = request("/cart", at=2000, resource="document")
+DECOMPOSED = {"controls": [{"ref": "e1", "role": "button", "name": "Gro\u0308\u00dfe !"}]}
 UNRECORDED = page(actions=[], requests=[])
 BROKEN = request("/a", 500)
 WITHHELD = request("", withheld=True)
@@ -64,7 +74,37 @@ CASES = [
     (FAILS, page(facts={"evidence": {}}), UNCHECKED, UNCHECKED),
     (FAILS, page(facts={"evidence": page()["evidence"] | {"coverage": None}}), *[UNCHECKED] * 2),
     (FAILS, page(coverage={"stoppedUntil": 1200}), UNCHECKED, UNCHECKED),
-    (FAILS, page(BROKEN, coverage={"stoppedUntil": 2000}), VIOLATED, PASSED),
+    (FAILS, page(BROKEN, coverage={"stoppedUntil": 1200}), VIOLATED, PASSED),
+    (FAILS, page(BROKEN, coverage={"stoppedUntil": 2000}), UNCHECKED, UNCHECKED),
+    # The page before was still running, its successor's document is lost, or the step is.
+    (FAILS, page(BROKEN, actions=[LOAD | {"leftPageAt": 1600}]), PASSED, VIOLATED),
+    (
+        FAILS,
+        page(BROKEN, actions=[LOAD, LOAD | {"at": 2000, "leftPageAt": 2000}]),
+        PASSED,
+        VIOLATED,
+    ),
+    (FAILS, page(BROKEN, actions=[LOAD, LOAD | {"at": 2000}]), VIOLATED, PASSED),
+    (
+        FAILS,
+        page(BROKEN, RELOADED, actions=[CLICK], coverage=dropped("actions", 2500)),
+        PASSED,
+        VIOLATED,
+    ),
+    (PAY, page(facts={"url": LOGIN}), UNCHECKED, UNCHECKED),
+    (PAY, page(facts={"url": f"{URL}/?a=1#top"}), PASSED, VIOLATED),
+    (
+        PAY,
+        page(actions=[LOAD | {"target": f"{URL}#/a"}], facts={"url": f"{URL}#/b"}),
+        UNCHECKED,
+        UNCHECKED,
+    ),
+    (PAY, page(actions=[LOAD, CLICK], facts={"url": LOGIN}), PASSED, VIOLATED),
+    (PAY, page(request("/cart", 404, resource="document")), UNCHECKED, VIOLATED),
+    ('control(_, _, "Gr\u00f6\u00dfe\u00a0!")', page(facts=DECOMPOSED), VIOLATED, PASSED),
+    ('rendered_by(_, "Cart")', page(facts=shown("t", "Xe", "Root")), UNCHECKED, UNCHECKED),
+    ('rendered_by(_, "Cart")', page(facts=shown("Menu", "Root")), PASSED, VIOLATED),
+    ('state(_, "unnamed")', page(facts={"evidence": {}}), UNCHECKED, UNCHECKED),
     (FAILS, page(coverage={"stoppedUntil": 999}), PASSED, VIOLATED),
     (FAILS, page(coverage=dropped("failures:500")), UNCHECKED, UNCHECKED),
     (FAILS, page(coverage=dropped("failures:unknown")), UNCHECKED, UNCHECKED),
@@ -107,6 +147,22 @@ CASES = [
     ('control(Ref, _, "Name"), value(Ref, _)', page(facts=SECRET), PASSED, VIOLATED),
     ('value(Ref, Text), !state(Ref, "secret")', page(facts=SECRET), PASSED, VIOLATED),
     ('component("Cart")', page(), UNCHECKED, UNCHECKED),
+    (FAILS, page(BROKEN | {"pageAt": 5}, actions=[LOAD | {"leftPageAt": 1020}]), PASSED, VIOLATED),
+    (SSN, page(request("/a", 200, "POST", sent="{a: string}")), PASSED, VIOLATED),
+    (SSN, page(request("/a", 200, "POST", sent="{a: string, …}")), UNCHECKED, UNCHECKED),
+    (SSN, page(request("/a", 200, "POST", sent="{ssn: string, …}")), VIOLATED, PASSED),
+    (SSN.replace(" :", " !:"), page(request("/a", 200, "POST", sent="{…}")), UNCHECKED, UNCHECKED),
+    (SSN, page(request("/a", 200, "POST")), UNCHECKED, UNCHECKED),
+    (f"{ORDERS}, {SSN}", page(request("/a", 200, "POST")), PASSED, VIOLATED),
+    ('failed_body(_, T), :string:contains(T, "x")', page(BROKEN), UNCHECKED, UNCHECKED),
+    (
+        SAID,
+        page(console=[{"at": 1500, "level": "error", "text": "a" * 300 + "…"}]),
+        UNCHECKED,
+        UNCHECKED,
+    ),
+    (SAID, page(console=[{"at": 1500, "level": "log", "text": "a" * 300 + "…"}]), PASSED, VIOLATED),
+    (SAID, page(console=[{"at": 1500, "level": "error", "text": "Loading…"}]), PASSED, VIOLATED),
     ("endless(X)", page(), UNCHECKED, UNCHECKED),
 ]
 
@@ -153,6 +209,12 @@ async def test_a_spec_passes_only_where_its_subject_is(stack, browser, tmp_path)
         ({"component": "Cart"}, react, (PASSED, VIOLATED)),
         ({"component": "Cart"}, page(), (UNCHECKED, UNCHECKED)),
         ({"component": "Menu"}, react, (UNCHECKED, UNCHECKED)),
+        ({"control": ["Save", "Pay"]}, page(), (UNCHECKED, UNCHECKED)),
+        ({"component": "Menu", "route": "/cart"}, react, (UNCHECKED, VIOLATED)),
+        ({"component": "Cart", "route": "/cart"}, page(facts=shown("Cart2")), (PASSED, VIOLATED)),
+        ({"component": "Cart", "control": "Save"}, page(facts=shown("t")), (PASSED, VIOLATED)),
+        ({"component": "Cart"}, page(facts=shown("t")), (UNCHECKED, UNCHECKED)),
+        ({"route": "/login"}, page(facts={"url": LOGIN}), (PASSED, VIOLATED)),
     ]:
         assert await outcomes(stack, browser, tmp_path, PAY, facts, **governs) == expected, governs
 
@@ -165,6 +227,27 @@ async def test_a_route_does_not_answer_for_the_page_before_it(stack, browser, tm
         VIOLATED,
     )
     assert await outcomes(stack, browser, tmp_path, FAILS, facts) == (VIOLATED, PASSED)
+    lost = page(BROKEN, navigations=visits[1:], coverage=dropped("navigations"))
+    assert await outcomes(stack, browser, tmp_path, FAILS, lost, route="/cart") == (UNCHECKED,) * 2
+    assert await outcomes(stack, browser, tmp_path, FAILS, lost) == (VIOLATED, PASSED)
+
+
+async def test_results_are_short_and_leave_nothing_to_guess(stack, browser, tmp_path):
+    write_specs(
+        tmp_path, spec("any", "control(Ref, _, _)"), spec("pay", PAY, route="/a", control="Pay now")
+    )
+    button = {"ref": "e1", "role": "button", "container": "e2"}
+    parts = {"controls": [button], "containers": [{"ref": "e2", "role": "row", "name": "Tea"}]}
+    browser.answers("get_facts", ok(**page(facts=parts)))
+    data = await data_of(stack, "check_specs")
+    assert data["violated"][0]["refs"] == {"e1": 'button "" in row "Tea"'}
+    assert data["leftOut"] == ["pay"] and UNCHECKED not in data
+    assert UNCHECKED in await data_of(stack, "check_specs", names=["any", "pay"])
+    assert '["Pay now"]' in (await data_of(stack, "get_specs", control="pay"))["note"]
+    note = (await data_of(stack, "get_specs", file="../x"))["note"]
+    assert "leaves it" in note and "every page there are 1 more" in note
+    found = await data_of(stack, "query_facts", query='control(R, _, _), !state(R, "enabled")')
+    assert found["rows"] == [{"R": "e1"}] and '"enabled"' in found["note"]
 
 
 async def test_get_specs_gives_those_that_govern_a_change(stack, browser, tmp_path):

@@ -1,15 +1,19 @@
 """The files of specs and rules, and the command where it needs no browser."""
 
+import re
+from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
 
+from browserbridge_mcp.features.facts.vocabulary import WORDS
 from browserbridge_mcp.features.specs.files import read_specs
 from browserbridge_mcp.features.specs.routes import matches_route
 from browserbridge_shared.errors import BridgeError
 from tests.support.command import Command
 from tests.support.workspaces import command_in, spec, workspace_with, write_specs
 
+ROOT = Path(__file__).parents[2]
 SPEC = """\
 name: fast
 reason: People leave.
@@ -42,6 +46,17 @@ RULES = "# Ours\nslow(Id) :-\n  duration(Id, Ms),\n  Ms > 500.\n"
         ("  slow(Id)", "  slow(Id", "a.yaml:10: Expected `,` or `)`"),
         ("  slow(Id)", "  !slow(Other)", "a.yaml:10: No condition gives Other a value"),
         ("  slow(Id)\n", "  slow(Id)\nrules: |\n\n  x(1) :- y(1).", "a.yaml:13: There is no"),
+        ("/cart\n", "[/a, /b]\n", "a.yaml:4: route takes one value"),
+        ("src/cart", "src/**/*", "a.yaml:5: file takes no *"),
+        ("  slow(Id)", '  !state(_, "enabled")', 'a.yaml:10: No state fact is about "enabled"'),
+        ("  slow(Id)", '  control(_, "img", "")', "a.yaml:10: No control fact"),
+        ("  slow(Id)", '  resource(Id, K), :list:member(K, ["xhr"])', "a.yaml:10: No resource"),
+        ("  slow(Id)\n", '  k("xhr")\nrules: k(K) :- resource(_, K).', "a.yaml:10: No resource"),
+        ("Ms > 500", 'resource(Id, K), K = "xhr"', "b.mg:4: No resource"),
+        ("  slow(Id)", '  value(_, "")', "a.yaml:10: An empty field has no value"),
+        ("Path, _)", '"/a?b", _)', "a.yaml:9: Path starts with /"),
+        ("|\n", ">\n  pending(Id),\n\n  pending(Id), slwo(Id),\n", "a.yaml:11: There is no"),
+        ("|\n", "pending(Id),\n  slwo(Id),\n", "a.yaml:9: There is no"),
         ("duration", "duraton", "b.mg:3: There is no predicate duraton"),
         ("500", '"500"', "b.mg:4: The `>` on Ms cannot hold"),
         ("slow(Id) :-", "slow(Other) :-", "b.mg:2: No condition gives Other a value"),
@@ -62,6 +77,37 @@ def test_files_from_windows_mean_the_same(tmp_path, encoding):
     files["specs/a.yaml"] = SPEC.replace("src/", ".\\src\\").replace("  ", "\t")
     saved = {name: text.replace("\n", "\r\n").encode(encoding) for name, text in files.items()}
     assert read_specs(workspace_with(tmp_path, saved)) == clean
+
+
+def test_the_manual_has_every_word_and_its_queries_compile(tmp_path):
+    manual, page = (Path(ROOT, "docs", name).read_text() for name in ("debugging.md", "specs.md"))
+    for column in [
+        ("control", "Role"),
+        ("container", "Role"),
+        ("state", "State"),
+        ("resource", "Kind"),
+    ]:
+        assert not [word for word in WORDS[column] if f"`{word}`" not in manual]
+    queries = re.findall(r"\| `(?:nothing|something)` \| `(.*)` \|", page)
+    written = write_specs(tmp_path, *(spec(str(n), query) for n, query in enumerate(queries)))
+    assert len(read_specs(written).specs) == 6
+
+
+def test_a_rule_may_add_words_of_its_own(tmp_path):
+    rules = 'why(W) :- state(_, W). why("late") :- pending(_).'
+    assert read_specs(write_specs(tmp_path, spec("a", 'why("late")') | {"rules": rules})).specs
+
+
+def test_the_command_names_the_remedy(tmp_path):
+    def said(*arguments):
+        return command_in(tmp_path, Command(tmp_path).settings, "spec", "check", *arguments).output
+
+    write_specs(tmp_path, spec("pay-needs-terms", "pending(Id)"), spec("b", "pending(Id)"))
+    assert "Did you mean pay-needs-terms?" in said("pay")
+    assert "--reload" not in said("--url", "localhost:3000")
+    assert said().count("connection_failed") == 1
+    workspace_with(tmp_path, {"config.yml": "logs: []"})
+    assert "config.yml:1: Rename" in said()
 
 
 def test_two_specs_cannot_share_a_name(tmp_path):

@@ -126,6 +126,7 @@ export const SCHEMAS: Record<string, Schema> = {
       controls: { type: "boolean" },
       components: { type: "boolean" },
       details: { type: "boolean" },
+      assets: { type: "boolean" },
       after: { minimum: 0, type: "integer" },
     },
     required: ["type"],

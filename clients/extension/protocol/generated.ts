@@ -201,6 +201,8 @@ export interface SeenRequest extends Event {
   url: string;
   /** Such as `document`, `fetch`, `script` or `image`. */
   resource: string;
+  /** When its document was first seen. */
+  pageAt?: number;
   status?: number;
   /** Why it, or its body, did not arrive. */
   error?: string;
@@ -353,6 +355,8 @@ export interface SeenAction extends Event {
   durationMs?: number;
   /** What kept input from the target. */
   reason?: string;
+  /** If a new document came: what is earlier is not that one's doing. */
+  leftPageAt?: number;
 }
 
 /** Messages that are alike. `at` is the last of them. */
@@ -425,6 +429,8 @@ export interface GetFacts extends PageRequest {
   components?: boolean;
   /** Adds the `details` of each request. */
   details?: boolean;
+  /** Adds the images and such that loaded. */
+  assets?: boolean;
   /** Only requests with a higher `id`. */
   after?: number;
 }

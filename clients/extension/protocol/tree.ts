@@ -22,6 +22,8 @@ export interface PageNode {
   parts?: string[];
   /** A list whose name is only its element's ID. */
   unlabelled?: true;
+  /** A control that has no accessible name, so that `name` is a guess. */
+  guessed?: true;
   /** For a paragraph: the words that are an element of their own, which a script may listen on. */
   spans?: string[];
 

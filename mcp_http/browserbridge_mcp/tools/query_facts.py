@@ -22,6 +22,7 @@ from browserbridge_mcp.features.facts.predicates import (
     TabSnapshot,
     facts_of,
 )
+from browserbridge_mcp.features.facts.vocabulary import impossible_texts
 from browserbridge_mcp.features.workspace.workspace import named_workspace
 from browserbridge_shared import limits
 from browserbridge_shared.errors import BridgeError, ErrorCode
@@ -62,6 +63,7 @@ async def query_facts(call: Call, arguments: QueryFactsArguments) -> Result:
         except BridgeError as error:
             error.body.message = " ".join([error.body.message, *notes])
             raise
+        notes += dict.fromkeys(why for _, why in impossible_texts(program.rules))
         return success(await _find(call, program, arguments, notes))
     if arguments.rules:
         meant = arguments.model_dump(by_alias=True, exclude_unset=True) | {"query": "<query>"}

@@ -11,9 +11,11 @@ from browserbridge_mcp.core.call import Call
 from browserbridge_mcp.core.results import Json, Result, success
 from browserbridge_mcp.features.specs.check import check
 from browserbridge_mcp.features.specs.files import read_specs
-from browserbridge_mcp.features.specs.selection import governs_change, named, parse_lines
+from browserbridge_mcp.features.specs.routes import EVERY_PAGE
+from browserbridge_mcp.features.specs.selection import governs_change, named, near, parse_lines
 from browserbridge_mcp.features.specs.spec import MAX_SPECS, Governs, Spec, SpecResult, SpecSet
 from browserbridge_mcp.features.specs.wording import summary
+from browserbridge_mcp.features.workspace.paths import normalized
 from browserbridge_mcp.features.workspace.workspace import named_workspace
 from browserbridge_shared import limits
 from browserbridge_shared.errors import BridgeError, ErrorCode
@@ -48,7 +50,26 @@ async def get_specs(call: Call, arguments: GetSpecsArguments) -> Result:
     if lost:
         names = ", ".join(spec.name for spec in lost[:5]) + (", …" if lost[5:] else "")
         lists["note"] = f"These govern a file or lines that are gone, and may apply: {names}."
+    elif str(change) and (hint := _hint(specs, chosen, change)):
+        lists["note"] = hint
     return success({"specs": [], **lists})
+
+
+def _hint(specs: list[Spec], chosen: list[Spec], change: Governs) -> str:
+    """No specs must not read as no rules."""
+    hints = []
+    if not chosen:
+        controls = [name for spec in specs for name in spec.governs.controls]
+        components = [spec.governs.component for spec in specs if spec.governs.component]
+        wanted = [*change.controls, *filter(None, [change.component])]
+        close = [one for name in wanted for one in near(name, controls + components)[:3]]
+        hints += [f"Specs govern the similar {dump_json(close)}."] if close else []
+    if change.file and normalized(change.file).split("/")[0] == "..":
+        hints.append("A path starts at the project's folder, and this one leaves it.")
+    general = [spec for spec in specs if spec.governs.route == EVERY_PAGE and spec not in chosen]
+    if general:
+        hints.append(f'For every page there are {len(general)} more: ask with route "/".')
+    return " ".join(hints)
 
 
 async def check_specs(call: Call, arguments: CheckSpecsArguments) -> Result:
@@ -57,18 +78,25 @@ async def check_specs(call: Call, arguments: CheckSpecsArguments) -> Result:
         raise BridgeError(ErrorCode.SPEC_NOT_CHECKED, "The workspace has no specs.")
     browser = await choose_browser(call, arguments.browser_instance_id)
     report = await check(browser, arguments.tab_id, specs)
-    pairs = sorted(zip(specs.specs, report.results, strict=True), key=lambda p: p[1].is_elsewhere)
+    pairs = list(zip(specs.specs, report.results, strict=True))
+    only_here = not arguments.names and not all(one.is_elsewhere for one in report.results)
     lists: dict[str, list[Any]] = {
         "violated": [_violation(*pair) for pair in pairs if pair[1].status == "violated"],
         "notChecked": [
             {"name": result.name, "why": result.detail}
             for _, result in pairs
-            if result.status == "not_checked"
+            if result.status == "not_checked" and not (only_here and result.is_elsewhere)
         ],
         "stale": [{"name": spec.name, "why": spec.stale} for spec in specs.specs if spec.stale],
         "passed": [result.name for result in report.results if result.status == "passed"],
+        "notes": list({one.detail: 0 for _, one in pairs if one.status == "passed" and one.detail}),
+        "leftOut": [one.name for one in report.results if only_here and one.is_elsewhere],
     }
-    data = {"tabId": report.tab_id, "url": report.url, "summary": summary(report.results)}
+    data = {
+        "tabId": report.tab_id,
+        "url": report.url,
+        "summary": summary(report.results, only_here),
+    }
     note = {"note": report.note} if report.note else {}
     return success({**data, "untrusted": True, **_fitting(lists), **note})
 
@@ -91,8 +119,9 @@ def _change(arguments: GetSpecsArguments) -> Governs:
     if lines and not (file and parse_lines(lines)):
         message = "lines goes with file, and looks like 12, or 10-40."
         raise BridgeError(ErrorCode.INVALID_TOOL_INPUT, message)
-    given = arguments.model_dump(include={"route", "component", "control"})
-    return Governs(**given, file=file, lines=parse_lines(lines or ""))
+    given = arguments.model_dump(include={"route", "component"})
+    controls = [arguments.control] if arguments.control else []
+    return Governs(**given, controls=controls, file=file, lines=parse_lines(lines or ""))
 
 
 def _entry(spec: Spec, with_check: bool) -> Json:
@@ -105,7 +134,8 @@ def _entry(spec: Spec, with_check: bool) -> Json:
 
 def _violation(spec: Spec, result: SpecResult) -> Json:
     entry = {"name": spec.name, "reason": spec.reason, "at": spec.at, "why": result.detail}
-    return entry | {"rows": result.rows} | ({"omitted": result.omitted} if result.omitted else {})
+    extras = {"refs": result.refs, "omitted": result.omitted}
+    return entry | {"rows": result.rows} | {name: one for name, one in extras.items() if one}
 
 
 def _fitting(lists: dict[str, list[Any]]) -> Json:

@@ -37,8 +37,10 @@ def check(
     from browserbridge_mcp.features.specs.spec import unchecked
     from browserbridge_shared.steps import is_web_url
 
-    if url is not None and (reload or not is_web_url(url)):
-        problem = "It starts with http:// or https://, and does not go with --reload."
+    if url is not None and reload:
+        raise typer.BadParameter("It does not go with --reload.", param_hint="--url")
+    if url is not None and not is_web_url(url):
+        problem = "Write a whole address, such as http://localhost:3000/."
         raise typer.BadParameter(problem, param_hint="--url")
     specs = _read(names or [], junit)
     if junit:

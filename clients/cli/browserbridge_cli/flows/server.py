@@ -23,6 +23,17 @@ _TRANSIENT = (
 _RETRY_SECONDS = 30
 
 
+def explained(error: BrowserBridgeError) -> str:
+    """With the remedy in a command's terms, since the message is written for an agent."""
+    text = f"{error.code}: {error.message}"
+    if error.code == ErrorCode.AMBIGUOUS_TAB:
+        tabs = (f"--tab {tab['tabId']} for {tab.get('url')}" for tab in error.details["tabs"])
+        return f"{error.code}: This token has several tabs. Pass {', or '.join(tabs)}"
+    if error.code == ErrorCode.PERMISSION_DENIED:
+        return f"{text} An unattended browser gets its grants with --allow ORIGIN=act."
+    return text
+
+
 class FlowServer(CommandRoutes):
     def trail(self, agent: str | None) -> Json:
         return self.post("flows/trail", {"agent": agent})
@@ -35,7 +46,7 @@ class FlowServer(CommandRoutes):
         try:
             return SpecReport.model_validate(self.post("flows/specs", body))
         except BrowserBridgeError as error:
-            return unchecked(specs.specs, f"{error.code}: {error.message}")
+            return unchecked(specs.specs, explained(error))
 
     def run(
         self,

@@ -1,8 +1,10 @@
 """The work of `browserbridge spec check`: its check, its lines and its test cases."""
 
+from contextlib import suppress
+
 from browserbridge import BrowserBridgeError
 from browserbridge.exchange import Json
-from browserbridge_cli.flows.server import FlowServer
+from browserbridge_cli.flows.server import FlowServer, explained
 from browserbridge_cli.junit import Case, Fault
 from browserbridge_cli.terminal import say
 from browserbridge_mcp.features.flows.spec_steps import SpecSteps
@@ -24,25 +26,48 @@ def check_page(
         if unfinished.code == ErrorCode.APPROVAL_PENDING:
             say("Waiting for an answer in the browser.")
 
+    def run(step: Json, tab_id: int | None) -> int | None:
+        return server.run([step], tab_id, on_progress, SpecSteps()).get("tabId", tab_id)
+
     try:
-        if load:
-            tab_id = server.run([load], tab_id, on_progress, SpecSteps()).get("tabId", tab_id)
+        return server.check(specs, run(load, tab_id) if load else tab_id)
     except BrowserBridgeError as error:
-        return unchecked(specs.specs, f"The page was not loaded. {error.code}: {error.message}")
-    return server.check(specs, tab_id)
+        if not (load and "url" in load and error.code == ErrorCode.AMBIGUOUS_TAB):
+            return _not_loaded(specs, error)
+        latest = error.details["tabs"][0]["tabId"]
+    # Any of the token's tabs may be another chat's.
+    try:
+        own = run(load | {"action": "open_tab"}, None)
+    except BrowserBridgeError as error:
+        return _not_loaded(specs, error)
+    try:
+        return server.check(specs, own)
+    finally:
+        with suppress(BrowserBridgeError):
+            run({"action": "close_tab"}, own)
+        # A look makes it the current tab again. Without one, the next load would open another.
+        server.check(SpecSet(specs=[]), latest)
+
+
+def _not_loaded(specs: SpecSet, error: BrowserBridgeError) -> SpecReport:
+    return unchecked(specs.specs, f"The page was not loaded. {explained(error)}")
 
 
 def tell(specs: list[Spec], report: SpecReport, only_here: bool) -> None:
     if report.url:
         say(f"{report.url} (tab {report.tab_id})")
+    # What kept all from being checked is said once.
+    reasons = {one.detail if one.status == "not_checked" else "" for one in report.results}
+    shared = reasons.pop() if len(reasons) == 1 else ""
     for spec, result in zip(specs, report.results, strict=True):
-        mark = "left out" if _is_left_out(result, only_here) else _MARKS[result.status]
-        say(f"  {mark:<11}  {spec.name} ({spec.at})")
-        for line in explanation(spec, result):
+        is_left_out = _is_left_out(result, only_here)
+        say(
+            f"  {'left out' if is_left_out else _MARKS[result.status]:<11}  {spec.name} ({spec.at})"
+        )
+        for line in [] if shared or is_left_out else explanation(spec, result):
             say(f"{'':15}{line}")
-    if report.note:
-        say(report.note)
-    say(summary(report.results))
+    for line in filter(None, (shared, report.note, summary(report.results, only_here))):
+        say(line)
     if not only_here and any(result.is_elsewhere for result in report.results):
         say("To leave out the specs of other pages, add --here.")
 

@@ -13,8 +13,9 @@ import { may, originOf } from "../permissions/access.ts";
 import { levelFor } from "../permissions/grants.ts";
 import { platform } from "../platform/index.ts";
 import { clip } from "../privacy/clip.ts";
+import { assetsOf } from "./assets.ts";
 import { discloseDetails, nameFilter } from "./disclose-details.ts";
-import { droppedUntil } from "./drops.ts";
+import { type Drops, droppedUntil } from "./drops.ts";
 import type { KnownSecrets } from "./known-secrets.ts";
 import type { Log, StopCause, WithOrigin } from "./log.ts";
 import { redactLog } from "./session-store.ts";
@@ -31,7 +32,7 @@ const STOP_REASONS: Record<StopCause, string> = {
 
 type IsReadable = (url: string | undefined) => Promise<boolean>;
 
-export type Wanted = Pick<GetFacts, "details" | "after">;
+export type Wanted = Pick<GetFacts, "details" | "after" | "assets"> & { beacons?: boolean };
 
 export async function disclose(
   recorder: TabRecorder,
@@ -40,9 +41,12 @@ export async function disclose(
 ): Promise<Evidence> {
   const { secrets } = recorder;
   const whole = recorder.logOf(agent);
-  // A beacon breaks no page, so it matters only to an audit.
-  const asked = whole.requests.filter(
-    ({ id, resource }) => id > (wanted.after ?? 0) && (wanted.details || resource !== "beacon"),
+  const assets = wanted.assets ? assetsOf(whole) : { requests: [], dropped: 0 };
+  const logged = new Set(whole.requests.map(({ id }) => id));
+  // A beacon breaks no page, so it does not matter to a diagnosis.
+  const hasBeacons = wanted.beacons || wanted.details;
+  const asked = [...whole.requests, ...assets.requests.filter(({ id }) => !logged.has(id))].filter(
+    ({ id, resource }) => id > (wanted.after ?? 0) && (hasBeacons || resource !== "beacon"),
   );
   if (wanted.details) {
     const essential = asked.filter(({ incidental }) => !incidental);
@@ -89,7 +93,7 @@ export async function disclose(
     since: log.since,
     dropped: log.dropped,
     limits: limitsOf(log, recorder.tab.debugger.isAttached),
-    coverage: coverageOf(recorder.logOf(agent), recorder.tab.debugger.isAttached),
+    coverage: coverageOf(recorder.logOf(agent), assets, recorder.tab.debugger.isAttached),
     actions,
     requests,
     console: await readable(log.console, async (message) => ({
@@ -125,7 +129,17 @@ async function discloseRequest(
   const site = originOf(url);
   const leftThePage = resource === "document" || resource === "frame";
   return {
-    ...{ at, id, method, resource, durationMs, incidental, held, withheld: true },
+    ...{
+      at,
+      id,
+      method,
+      resource,
+      durationMs,
+      incidental,
+      held,
+      withheld: true,
+      pageAt: request.pageAt,
+    },
     ...(!leftThePage && { status, error, closedAt }),
     ...(site && !redirectedTo && !(await levelFor(agent, site)) && { grantable: true }),
     url: startsOpen ? clipText(url) : siteOf(url),
@@ -142,11 +156,11 @@ async function downloadsOf(log: Log, agent: Agent, secrets: KnownSecrets): Promi
   return (await Promise.all(disclosed)).flat();
 }
 
-function coverageOf(log: Log, hasDebugger: boolean): Coverage {
+function coverageOf(log: Log, assets: Drops, hasDebugger: boolean): Coverage {
   const { gap } = log;
   const stoppedUntil = gap ? (gap.to ?? Date.now()) : 0;
   const hasBodies = hasDebugger || !!platform.readResponse;
-  return { stoppedUntil, droppedUntil: droppedUntil(log), hasDebugger, hasBodies };
+  return { stoppedUntil, droppedUntil: droppedUntil(log, assets), hasDebugger, hasBodies };
 }
 
 function limitsOf({ gap, dropped }: Log, hasDebugger: boolean): string[] {

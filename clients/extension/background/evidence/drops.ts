@@ -29,11 +29,13 @@ export function countDropped(log: Drops, list: string, event: Dropped): void {
   stillOpen(log);
 }
 
-export function droppedUntil(log: Drops): Record<string, number> | undefined {
-  const times = stillOpen(log).map(({ at }) => at);
-  if (!times.length) return log.droppedUntil;
-  const earlier = log.droppedUntil?.["failures:unknown"] ?? 0;
-  return { ...log.droppedUntil, "failures:unknown": Math.max(earlier, ...times) };
+export function droppedUntil(...logs: Drops[]): Record<string, number> | undefined {
+  const all: Drops = { dropped: 0 };
+  for (const log of logs) {
+    for (const { at } of stillOpen(log)) note(all, "failures:unknown", at);
+    for (const [kind, at] of Object.entries(log.droppedUntil ?? {})) note(all, kind, at);
+  }
+  return all.droppedUntil;
 }
 
 /** Also notes the failures among those that have ended. */

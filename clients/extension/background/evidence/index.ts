@@ -113,6 +113,7 @@ export function recordStep(
     action: step.action,
     target: targetOf(step),
     outcome,
+    ...(recorder.leftPageAt && recorder.stepBeganAt && { leftPageAt: recorder.leftPageAt }),
     // Other errors may quote a value.
     ...(outcome === "target_obscured" && { reason: message }),
     origin: recorder.origin,

@@ -116,7 +116,10 @@ function requestPriorities({ requests }: Log): number[] {
   const kinds = requests.map(kindOf);
   const lastOfKind = new Map(kinds.map((kind, at) => [kind, at]));
   const failedEndpoints = new Set(requests.filter(hasFailed).map(endpointOf));
+  const page = requests.findLast(({ resource }) => resource === "document");
   return requests.map((request, at) => {
+    // It tells which events are the present page's.
+    if (request === page) return 5;
     if (request.incidental) return 0;
     if (request.durationMs === undefined) return 3;
     const isRepeated = lastOfKind.get(kinds[at] ?? "") !== at;

@@ -1,6 +1,6 @@
 // What the sources of evidence need of the recorder of their tab.
 
-import type { SeenConsole } from "../../protocol/generated.ts";
+import type { SeenConsole, SeenRequest } from "../../protocol/generated.ts";
 import type { Tab } from "../tab/tab.ts";
 import type { KnownSecrets } from "./known-secrets.ts";
 import type { EventLists, LogsByAgent, StopCause, WithOrigin } from "./log.ts";
@@ -21,9 +21,11 @@ export interface Recorder {
   readonly recording: Recording | undefined;
   origin: string;
   add<K extends EventKind>(kind: K, event: EventLists[K][0]): Promise<boolean>;
+  addAsset(request: WithOrigin<SeenRequest>): void;
   addMessage(message: Omit<WithOrigin<SeenConsole>, "at">): void;
   trackWork(work: () => Promise<unknown>): void;
   scheduleSave(): void;
+  onDocumentResponse(at: number): void;
   onNewDocument(): void;
   isReadable(origin: string | undefined): Promise<boolean>;
   collectSecretsThrottled(): void;

@@ -12,7 +12,10 @@ import type { Recorder } from "./recorder.ts";
 import type { Recording } from "./recording.ts";
 
 type Source = "webRequest" | "debugger";
-type Start = Pick<WithOrigin<SeenRequest>, "at" | "method" | "url" | "resource" | "origin">;
+type Start = Pick<
+  WithOrigin<SeenRequest>,
+  "at" | "method" | "url" | "resource" | "origin" | "pageAt"
+>;
 
 /** The recording in which a request began, and when the worker learned of it. */
 interface Sender {
@@ -94,6 +97,7 @@ export class RequestTracker {
     const request = pair?.request ?? this.create(start);
     if (pair) this.unpaired.splice(this.unpaired.indexOf(pair), 1);
     else this.unpaired.push({ source, request });
+    request.seen.pageAt ??= start.pageAt;
     this.byKey.set(source + key, request);
     return request;
   }
@@ -113,6 +117,15 @@ export class RequestTracker {
     const request = this.start("webRequest", `held ${this.lastId}`, start);
     request?.onEnd(start.at, "BLOCKED_BY_CLIENT");
     return request;
+  }
+
+  /** Undefined if it is not recorded. */
+  startAsset(start: Start): SeenRequest | undefined {
+    if (!this.recorder.isRecording || !start.url.startsWith("http")) return undefined;
+    const [at, url] = [Math.round(start.at), normalizeUrl(start.url)];
+    const seen = { ...start, at, url, id: ++this.lastId, incidental: true };
+    this.recorder.addAsset(seen);
+    return seen;
   }
 
   private create(start: Start): OpenRequest {

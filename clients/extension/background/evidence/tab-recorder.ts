@@ -3,13 +3,14 @@
 // how the agent's own requests end.
 
 import { BridgeError } from "../../protocol/errors.ts";
-import type { Agent, SeenConsole } from "../../protocol/generated.ts";
+import type { Agent, SeenConsole, SeenRequest } from "../../protocol/generated.ts";
 import { ignoring } from "../lib/errors.ts";
 import { withTimeout } from "../lib/time.ts";
 import { may, originOf } from "../permissions/access.ts";
 import { cutAtWord } from "../privacy/redact.ts";
 import type { Effect } from "../tab/effects.ts";
 import type { Tab } from "../tab/tab.ts";
+import { appendAsset } from "./assets.ts";
 import { installConsoleHook, recordHookedConsole } from "./console-hook.ts";
 import { recordDebuggerEvents } from "./debugger-events.ts";
 import { KnownSecrets } from "./known-secrets.ts";
@@ -45,6 +46,8 @@ export class TabRecorder implements Recorder {
   /** Of the top document. */
   origin = "";
   stepBeganAt: number | undefined;
+  /** As in `SeenAction`, for the step that runs. */
+  leftPageAt: number | undefined;
   /** The latest, which may have stopped. */
   recording: Recording | undefined;
 
@@ -56,6 +59,7 @@ export class TabRecorder implements Recorder {
   private readonly pendingWork = new Set<Promise<unknown>>();
   private saveTimer: ReturnType<typeof setTimeout> | undefined;
   private searchedAt = 0;
+  private answeredAt = 0;
 
   constructor(
     readonly tab: Tab,
@@ -95,6 +99,7 @@ export class TabRecorder implements Recorder {
       this.logOf(agent).gap = { from: Date.now(), cause: "agent" };
     else await this.startRecording(agent, !!kind);
     this.stepBeganAt = Date.now();
+    this.leftPageAt = undefined;
   }
 
   endStep(): void {
@@ -166,7 +171,13 @@ export class TabRecorder implements Recorder {
     if (this.tab.observer === this) this.tab.observer = undefined;
   }
 
+  onDocumentResponse(at: number): void {
+    this.answeredAt = Math.floor(at);
+  }
+
   onNewDocument(): void {
+    // This is reported after the page's first requests, which cannot precede its response.
+    if (this.stepBeganAt) this.leftPageAt ??= Math.max(this.stepBeganAt, this.answeredAt);
     this.consoleHook = undefined;
     this.searchedAt = 0;
     this.sourceMaps.forget();
@@ -176,6 +187,10 @@ export class TabRecorder implements Recorder {
   /** Resolves to whether it may stay: nothing is kept of a page that the agent may not read. */
   add<K extends EventKind>(kind: K, event: EventLists[K][0]): Promise<boolean> {
     return this.write(event.origin, (log) => append(log, kind, event));
+  }
+
+  addAsset(request: WithOrigin<SeenRequest>): void {
+    void this.write(request.origin, (log) => appendAsset(log, request));
   }
 
   addMessage({ text, file = "", ...rest }: Omit<WithOrigin<SeenConsole>, "at">): void {

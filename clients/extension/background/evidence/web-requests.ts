@@ -1,5 +1,7 @@
 // Records a tab's requests and navigations from the events that every browser has.
 
+import type { SeenRequest } from "../../protocol/generated.ts";
+import { BoundedMap } from "../lib/bounded-map.ts";
 import { listen } from "../lib/listen.ts";
 import { originOf } from "../permissions/access.ts";
 import { bodyOf } from "../platform/firefox-requests.ts";
@@ -23,8 +25,15 @@ const RESOURCES: Partial<Record<ResourceType, string>> = {
   stylesheet: "stylesheet",
   websocket: "websocket",
 };
-// These are many, and are recorded only when they fail.
-const MEDIA_TYPES: ResourceType[] = ["image", "font", "media"];
+// Firefox has `imageset` for a `srcset`.
+const MEDIA: Record<string, string> = {
+  image: "image",
+  imageset: "image",
+  font: "font",
+  media: "media",
+};
+const MAX_DOCUMENTS = 200;
+const MAX_OPEN_ASSETS = 1000;
 const MAX_URL_LENGTH = 1000;
 
 export function recordWebRequests(
@@ -35,27 +44,65 @@ export function recordWebRequests(
   const { webRequest: events } = chrome;
   const types = Object.keys(RESOURCES) as ResourceType[];
   const filter = { urls: ["<all_urls>"], tabId: recorder.tab.id, types };
-  const withMedia = { ...filter, types: [...types, ...MEDIA_TYPES] };
+  const everyType = { ...filter, types: undefined };
+  const assets = new BoundedMap<string, SeenRequest>(MAX_OPEN_ASSETS);
   const atOnce = platform.immediateRequestOptions;
   const find = ({ requestId }: Details) => requests.find("webRequest", requestId);
   const headers = (list: chrome.webRequest.HttpHeader[] = []) =>
     headersOf(list.map(({ name, value }) => [name, value]));
 
-  const start = (details: Details) => {
-    const { requestId, timeStamp: at, method, url, type } = details;
+  // A page still sends as it is left, when its successor is already on its way.
+  const documents = new BoundedMap<string, number>(MAX_DOCUMENTS);
+  const firstSeen = ({ documentId }: { documentId?: string }, at: number) => {
+    if (!documentId) return undefined;
+    documents.set(documentId, documents.get(documentId) ?? Math.round(at));
+    return documents.get(documentId);
+  };
+  const since = Date.now() - 1;
+  chrome.webNavigation.getAllFrames({ tabId: recorder.tab.id }).then((frames) => {
+    for (const frame of frames ?? []) firstSeen(frame, since);
+  }, console.debug);
+  listen(signal, chrome.webNavigation.onCommitted, (details) => {
+    if (details.tabId === recorder.tab.id) firstSeen(details, details.timeStamp);
+  });
+
+  const startOf = (details: Details) => {
+    const { timeStamp: at, method, url, type } = details;
     const page = type === "main_frame" ? url : (platform.initiatorOf(details) ?? url);
-    const origin = originOf(page) ?? "";
-    const resource = RESOURCES[type] ?? type;
-    return requests.start("webRequest", requestId, { at, method, url, resource, origin });
+    const resource = RESOURCES[type] ?? MEDIA[type] ?? "other";
+    return {
+      at,
+      method,
+      url,
+      resource,
+      origin: originOf(page) ?? "",
+      pageAt: firstSeen(details, at),
+    };
+  };
+  const start = (details: Details) =>
+    requests.start("webRequest", details.requestId, startOf(details));
+  const startAsset = (details: Details) => {
+    const isNew = !RESOURCES[details.type] && !assets.get(details.requestId);
+    const asset = isNew && requests.startAsset(startOf(details));
+    if (asset) assets.set(details.requestId, asset);
+    return undefined;
   };
   const end = (details: Details & { statusCode?: number }, error?: string) => {
-    const { statusCode = 0, type, timeStamp } = details;
-    const isMissing = MEDIA_TYPES.includes(type) && (statusCode >= 400 || error);
-    const request = find(details) ?? (isMissing ? start(details) : undefined);
+    const { requestId, statusCode = 0, type, timeStamp } = details;
+    const asset = assets.get(requestId);
+    assets.delete(requestId);
+    const isMissing = asset && MEDIA[type] && (statusCode >= 400 || error);
+    const request = isMissing ? start({ ...details, timeStamp: asset.at }) : find(details);
     if (request && statusCode > 0) request.onResponse(statusCode, {});
     request?.onEnd(timeStamp, request.corsError ?? error);
+    if (!asset) return;
+    const durationMs = Math.max(0, Math.round(timeStamp - asset.at));
+    // With the id of its entry in the log, it is not disclosed twice.
+    const id = request?.seen.id ?? asset.id;
+    Object.assign(asset, { id, status: statusCode || undefined, error, durationMs });
   };
 
+  listen(signal, events.onBeforeRequest, startAsset, everyType);
   listen(
     signal,
     events.onBeforeRequest,
@@ -90,6 +137,7 @@ export function recordWebRequests(
       request?.onResponse(statusCode, received);
       const isRedirect = statusCode >= 300 && statusCode < 400;
       if (!request || isRedirect) return undefined;
+      if (details.type === "main_frame") recorder.onDocumentResponse(details.timeStamp);
       request.readAllowedOrigin(received);
       if (request.hasBodyToRead && recorder.hasPageListeners)
         platform.readResponse?.(requestId, MAX_BODY_BYTES, (text) => request.onResponseBody(text));
@@ -98,12 +146,12 @@ export function recordWebRequests(
     { ...filter, types: ["main_frame", "xmlhttprequest", "websocket", "script"] },
     [...atOnce, "responseHeaders"],
   );
-  listen(signal, events.onCompleted, (details) => end(details), withMedia);
+  listen(signal, events.onCompleted, (details) => end(details), everyType);
   listen(
     signal,
     events.onErrorOccurred,
     (details) => end(details, platform.errorName(details.error)),
-    withMedia,
+    everyType,
   );
 }
 

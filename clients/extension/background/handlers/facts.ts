@@ -32,7 +32,8 @@ export async function pageFacts(request: GetFacts, caller: Caller): Promise<Page
   await readableUrl(tab, caller);
   const room = request.controls === false ? MAX_BYTES : MAX_BYTES / 2;
   // First, since it attaches the debugger, which alone sees click listeners.
-  const evidence = fitEvidence(await evidenceOf(tab, agent, true, request), room);
+  const wanted = { ...request, beacons: true };
+  const evidence = fitEvidence(await evidenceOf(tab, agent, true, wanted), room);
   const snapshot = request.controls === false ? undefined : await takeSnapshot(tab, caller);
   const components = snapshot && request.components ? await componentsOf(snapshot) : undefined;
   // The tab may have gone elsewhere meanwhile.
@@ -94,6 +95,7 @@ function partOf(node: TreeNode): PagePart {
   const states = [node.states, node.unseen && "hidden", node.focused && "focused", node.layer]
     .flat()
     .filter((state) => state !== undefined);
+  if (node.control && (node.guessed || !node.name)) states.push("unnamed");
   return {
     ref: refTo(node),
     role: node.role === "block" ? (node.layer ?? "item") : node.role,

@@ -103,7 +103,13 @@ export function controlName(element: Element, node: PageNode): string {
   // A button that opens a list is labelled by its own text as well, which is its value.
   const outer = node.role === "combobox" && element.matches("button[aria-labelledby]");
   if (outer) return labelledBy(element, (at) => !element.contains(at)) || accessibleName(element);
-  if (FIELD_ROLES.has(node.role)) return accessibleName(element) || guessFieldName(element, node);
+  const guessed = (name: string) => {
+    // A browser falls back on the placeholder too.
+    if (!element.getAttribute("placeholder")) node.guessed = true;
+    return name;
+  };
+  if (FIELD_ROLES.has(node.role))
+    return accessibleName(element) || guessed(guessFieldName(element, node));
   const shown = tidy(textOf(node.children ?? []));
   const isPlain =
     !element.firstElementChild &&
@@ -117,10 +123,10 @@ export function controlName(element: Element, node: PageNode): string {
     const picture =
       name === element.getAttribute("title") && element.querySelector("img[title]:not([alt])");
     const tooltip = picture && !shown && tidy(picture.getAttribute("title"));
-    return tooltip || name || shown || guessIconName(element);
+    return tooltip || name || shown || guessed(guessIconName(element));
   }
   const texts = shown ? [textOf(node.children ?? [], " | "), ...iconsIn(node)] : [];
-  return statedName(element) || tidy(texts.join(" ")) || guessIconName(element);
+  return statedName(element) || tidy(texts.join(" ")) || guessed(guessIconName(element));
 }
 
 /** A row that is a control has one line, which has to show its icons too. */

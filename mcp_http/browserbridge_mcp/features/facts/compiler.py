@@ -31,6 +31,7 @@ TESTS = {
     ":list:member": ["Item", "List"],
 }
 
+_LISTED = "The manual lists them, in docs/debugging.md#predicates."
 _KINDS = {"number": "a number", "text": "text in quotes"}
 _LEVELS = get_args(SeenConsole.model_fields["level"].annotation)
 
@@ -116,7 +117,7 @@ def _check_signature(atom: Atom, columns: dict[str, list[str]]) -> None:
             atom.place,
             f"There is no predicate {name[:60]}. "
             + (f"Did you mean {near}? " if near else "")
-            + f"Call {'query_facts ' if atom.place else ''}without query to list them all.",
+            + (_LISTED if atom.place else "Call without query to list them all."),
         )
     if len(atom.terms) != (count := len(columns[name])):
         raise fault(

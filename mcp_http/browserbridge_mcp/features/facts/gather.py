@@ -15,11 +15,15 @@ from browserbridge_shared.facts import PageFacts
 from browserbridge_shared.page_messages import ANSWER_TYPES, GetFacts
 
 
-async def gather(browser: Browser, tab_id: int | None, predicates: set[str]) -> TabSnapshot:
+async def gather(
+    browser: Browser, tab_id: int | None, predicates: set[str], assets: bool = False
+) -> TabSnapshot:
     """The page is read only if one of the predicates needs it."""
     components = not predicates.isdisjoint(COMPONENT_PREDICATES)
     controls = components or not predicates.isdisjoint(CONTROL_PREDICATES)
-    request = GetFacts(tab_id=tab_id, controls=controls, components=components or None)
+    request = GetFacts(
+        tab_id=tab_id, controls=controls, components=components or None, assets=assets or None
+    )
     answer = await browser.ask(request)
     page, now = data_as(PageFacts, answer), answer.now or int(time.time() * 1000)
     is_audited = not predicates.isdisjoint(AUDIT_PREDICATES)

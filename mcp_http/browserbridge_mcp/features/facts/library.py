@@ -23,10 +23,11 @@ class Source(WireModel):
     text: str = Field(max_length=MAX_CHARS)
     file: str
     line: int = 1
+    folds: tuple[int, ...] = ()
 
     @property
     def place(self) -> Place:
-        return Place(self.file, self.line)
+        return Place(self.file, self.line, self.folds)
 
 
 def rule_sources(workspace: Workspace) -> list[Source]:

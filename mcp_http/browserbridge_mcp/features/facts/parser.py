@@ -1,6 +1,7 @@
 """Parses a query and its rules, since Mangle would take a misspelt predicate for an empty one."""
 
 import re
+from bisect import bisect
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import NoReturn, TypeVar
@@ -38,6 +39,8 @@ class Place:
 
     file: str
     line: int
+    # If YAML has joined the lines from here on: where each begins in the text.
+    folds: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -165,7 +168,10 @@ class _Parser:
         )
 
     def _place(self) -> Place | None:
-        return self._start and Place(self._start.file, self._start.line + self._line - 1)
+        if (start := self._start) is None:
+            return None
+        below = bisect(start.folds, self._at) if start.folds else self._line - 1
+        return Place(start.file, start.line + below)
 
     def _atom(self, negated: bool = False) -> Atom:
         if self.kind != "predicate":

@@ -146,7 +146,11 @@ EVENT_PREDICATES = _by_name(
     Predicate("failed(Id, Reason)", _failures, "a 4xx, a 5xx or a network error"),
     Predicate("redirected(Id, Url)", lambda tab: tab.details("redirected_to")),
     Predicate("empty(Id)", _where(lambda one: one.rows == 0), "answered with an empty list"),
-    Predicate("incidental(Id)", _where(lambda one: one.incidental), "an image, analytics"),
+    Predicate(
+        "incidental(Id)",
+        _where(lambda one: one.incidental or one.resource == "beacon"),
+        "an image, a beacon, analytics",
+    ),
     Predicate("withheld(Id)", _where(lambda one: one.withheld), "to a site not granted"),
     Predicate("failed_body(Id, Text)", lambda tab: tab.details("snippet")),
     Predicate("sent(Id, Shape)", lambda tab: tab.details("sent"), "of its JSON"),
@@ -184,7 +188,7 @@ CONTROL_PREDICATES = _by_name(
     Predicate(
         "state(Ref, State)",
         lambda tab: [(one.ref, state) for one in tab.elements for state in one.states],
-        'such as "disabled", "checked", "required", "invalid", "hidden"',
+        'such as "disabled", "checked", "required", "invalid", "hidden", "unnamed"',
     ),
     Predicate(
         "value(Ref, Text)",

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from browserbridge_mcp.features.facts.compiler import ANSWER, Program
-from browserbridge_mcp.features.facts.literals import to_literal
+from browserbridge_mcp.features.facts.literals import as_it_looks, source_as_it_looks, to_literal
 from browserbridge_mcp.features.facts.parser import Atom, Rule, Term, variables_in
 from browserbridge_mcp.features.facts.predicates import PREDICATES
 
@@ -29,8 +29,8 @@ class Use:
         return [atom.terms[index] for atom in atoms if atom.predicate == predicate]
 
     def allows(self, predicate: str, column: str, value: str) -> bool:
-        terms = self.terms(predicate, column)
-        return all(term.kind != "text" or term.source == to_literal(value) for term in terms)
+        texts = (term.source for term in self.terms(predicate, column) if term.kind == "text")
+        return all(source_as_it_looks(text) == to_literal(as_it_looks(value)) for text in texts)
 
     def excludes(self, predicate: str, *values: str) -> bool:
         """Whether the rule says `!predicate(Id, values)` of the same request or control."""

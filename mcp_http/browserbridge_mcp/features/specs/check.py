@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from dataclasses import replace
 from functools import partial
 
 from browserbridge_mcp.core.browser import Browser
@@ -10,11 +11,21 @@ from browserbridge_mcp.features.facts import engine
 from browserbridge_mcp.features.facts.compiler import Program
 from browserbridge_mcp.features.facts.gather import gather
 from browserbridge_mcp.features.facts.library import library_of
-from browserbridge_mcp.features.facts.predicates import EVENT_PREDICATES, TabSnapshot, facts_of
+from browserbridge_mcp.features.facts.literals import as_it_looks, source_as_it_looks
+from browserbridge_mcp.features.facts.predicates import (
+    COMPONENT_PREDICATES,
+    EVENT_PREDICATES,
+    Row,
+    TabSnapshot,
+    facts_of,
+)
 from browserbridge_mcp.features.specs import scope
 from browserbridge_mcp.features.specs.gaps import gaps_of
+from browserbridge_mcp.features.specs.landing import landing_of
 from browserbridge_mcp.features.specs.request_gaps import is_under_way
 from browserbridge_mcp.features.specs.spec import Spec, SpecReport, SpecResult, SpecSet
+from browserbridge_mcp.features.specs.window import windowed
+from browserbridge_mcp.features.specs.wording import described_refs
 from browserbridge_shared.errors import BridgeError
 
 SETTLE_SECONDS: float = 5
@@ -54,7 +65,7 @@ async def _settled(browser: Browser, tab_id: int | None, predicates: set[str]) -
     give_up_at = time.monotonic() + SETTLE_SECONDS
     minds_requests = not predicates.isdisjoint(EVENT_PREDICATES)
     while True:
-        tab = await gather(browser, tab_id, predicates)
+        tab = await gather(browser, tab_id, predicates, assets=minds_requests)
         is_busy = tab.seen.pending or (minds_requests and any(map(is_under_way, tab.requests)))
         if not is_busy or tab.asked_person or time.monotonic() > give_up_at:
             return tab
@@ -66,17 +77,28 @@ async def evaluate(
     call: Call, spec: Spec, program: Program, tab: TabSnapshot, flow_start: int | None
 ) -> SpecResult:
     not_checked = partial(SpecResult, name=spec.name, status="not_checked")
-    if why := scope.other_route(spec.governs, tab):
+    governs, landing = spec.governs, landing_of(tab)
+    if landing.diverted and not scope.other_route(governs, landing.asked):
+        return not_checked(detail=landing.diverted)
+    if why := scope.other_route(governs, tab.page.url):
         return not_checked(detail=why, is_elsewhere=True)
-    absent = scope.absence(spec.governs, tab)
+    absent, note = scope.absence(governs, tab), ""
+    # The component then only tells agents when to read the spec.
+    needs_it = program.predicates & COMPONENT_PREDICATES.keys()
+    if absent and absent.is_renamed and not needs_it and (governs.route or governs.controls):
+        note, absent = absent.text, None
     # With a route, this is the right page, and the absence may be the very regression.
-    if absent and not spec.governs.route:
+    if absent and not governs.route:
         return not_checked(detail=absent.text, is_elsewhere=absent.is_certain)
     if call.seconds_left() < engine.SECONDS:
         return not_checked(detail="The call ran out of time. Check fewer specs at once.")
+    window = windowed(tab, governs.route, flow_start)
+    if window is None and not program.predicates.isdisjoint(EVENT_PREDICATES):
+        return not_checked(detail="The recording no longer tells when the tab came to this route.")
 
-    gaps = await asyncio.to_thread(gaps_of, program, scope.windowed(tab, spec.governs, flow_start))
-    facts = await asyncio.to_thread(facts_of, gaps.tab, program.predicates)
+    gaps = await asyncio.to_thread(gaps_of, program, window or tab)
+    facts = await asyncio.to_thread(_facts, gaps.tab, program)
+    program = replace(program, source=source_as_it_looks(program.source))
     try:
         found = await call.bridge.service(engine.Engine).run(program, facts, _MAX_ROWS, _ROW_BYTES)
     except BridgeError as error:
@@ -85,22 +107,30 @@ async def evaluate(
     if doubt := gaps.adds_rows if found.count else gaps.hides_rows:
         return not_checked(detail=doubt)
     if bool(found.count) != (spec.expect == "something"):
-        return _violation(spec, found, absent)
+        return _violation(spec, found, tab, absent.text if absent else note)
     if absent:
         return not_checked(detail=absent.text)
     # The verdict may not depend on them, but facts that were never gathered pass no spec.
-    if not found.count and gaps.adds_rows:
-        return not_checked(detail=gaps.adds_rows)
-    return SpecResult(name=spec.name, status="passed")
+    if not found.count and (doubt := gaps.adds_rows or landing.refused):
+        return not_checked(detail=doubt)
+    return SpecResult(name=spec.name, status="passed", detail=note)
 
 
-def _violation(spec: Spec, found: engine.Matches, absent: scope.Absence | None) -> SpecResult:
+def _facts(tab: TabSnapshot, program: Program) -> dict[str, list[Row]]:
+    return {
+        name: [[as_it_looks(one) if isinstance(one, str) else one for one in row] for row in rows]
+        for name, rows in facts_of(tab, program.predicates).items()
+    }
+
+
+def _violation(spec: Spec, found: engine.Matches, tab: TabSnapshot, note: str) -> SpecResult:
     amount = f"{found.count} row{'' if found.count == 1 else 's'}" if found.count else "none"
     detail = f"Its query must find {spec.expect}, and found {amount}."
     return SpecResult(
         name=spec.name,
         status="violated",
-        detail=f"{detail} {absent.text}" if absent else detail,
+        detail=f"{detail} {note}".strip(),
         rows=found.rows,
+        refs=described_refs(found.rows, tab),
         omitted=found.count - len(found.rows),
     )

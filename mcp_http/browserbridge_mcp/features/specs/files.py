@@ -82,7 +82,8 @@ def _one_line(name: str, node: Node, max_length: int = 200) -> str:
 def _source(name: str, path: str, node: Node) -> Source:
     phrase(name, node, _MAX_QUERY_CHARS)
     # Not stripped, so that its lines count as the file's do.
-    return Source(text=scalar(name, node).rstrip(), file=path, line=node.text_line)
+    text = scalar(name, node).rstrip()
+    return Source(text=text, file=path, line=node.text_line, folds=node.folds)
 
 
 def _governs(workspace: Workspace, node: Node) -> Governs:
@@ -91,8 +92,13 @@ def _governs(workspace: Workspace, node: Node) -> Governs:
         raise LineError(fields["lines"].line, "lines goes with a file.")
     if not fields:
         raise LineError(node.line, f"This spec needs {_NEEDED['governs']}.")
-    texts = {name: _one_line(name, one) for name, one in fields.items()}
-    governs = Governs(component=texts.get("component"), control=texts.get("control"))
+    controls = one_or_more(fields["control"]) if "control" in fields else []
+    for name, one in fields.items():
+        if isinstance(one.value, list) and not (name == "control" and controls):
+            raise LineError(one.line, f"{name} takes one value. Write a spec for each.")
+    texts = {name: _one_line(name, one) for name, one in fields.items() if name != "control"}
+    names = [_one_line("control", one) for one in controls]
+    governs = Governs(component=texts.get("component"), controls=names)
     if route := texts.get("route"):
         if not re.fullmatch(r"(/(?!/)|#)[^?]*", route):
             message = "route is a path such as /orders/:id or /**, with no address and no ?."
@@ -100,6 +106,8 @@ def _governs(workspace: Workspace, node: Node) -> Governs:
         governs.route = route
     if "file" in fields:
         governs.file = project_path("file", fields["file"])
+        if "*" in governs.file:
+            raise LineError(fields["file"].line, "file takes no *. Name a file, or its folder.")
         workspace.check_path(governs.file, fields["file"].line)
     if "lines" in fields:
         governs.lines = parse_lines(texts["lines"])

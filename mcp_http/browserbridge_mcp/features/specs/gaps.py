@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from browserbridge_mcp.features.facts.compiler import Program
-from browserbridge_mcp.features.facts.literals import to_literal
+from browserbridge_mcp.features.facts.literals import texts_in, to_literal
 from browserbridge_mcp.features.facts.predicates import (
     COMPONENT_PREDICATES,
     CONTROL_PREDICATES,
@@ -17,7 +17,8 @@ from browserbridge_mcp.features.facts.predicates import (
     TabSnapshot,
 )
 from browserbridge_mcp.features.facts.uses import Use, uses_in
-from browserbridge_mcp.features.specs import request_gaps
+from browserbridge_mcp.features.specs import request_gaps, scope
+from browserbridge_mcp.features.specs.cut_texts import cut_texts
 
 _LOAD_IT = "Load it with a navigate or reload step, or with `spec check --reload`."
 # The lists of `Evidence`, for the predicates that are not about requests.
@@ -67,6 +68,8 @@ def gaps_of(program: Program, tab: TabSnapshot) -> Gaps:
     for use in uses:
         if reason := next(_reasons(use, tab, unknown), None):
             reasons.setdefault(use.hides_rows, reason)
+        for hides_rows, reason in cut_texts(program, use, tab):
+            reasons.setdefault(hides_rows, reason)
     known = [request for request in tab.seen.requests if request.id not in unknown]
     evidence = tab.seen.model_copy(update={"requests": known})
     tab = replace(tab, page=tab.page.model_copy(update={"evidence": evidence}))
@@ -84,8 +87,13 @@ def _reasons(use: Use, tab: TabSnapshot, unknown: dict[int, str]) -> Iterator[st
         yield reason
     if name in request_gaps.BODY_PREDICATES and coverage and not coverage.has_bodies:
         yield "The bodies of requests are not seen without the debugger, which needs an act grant."
+    if name == "state" and coverage is None and use.allows("state", "State", "unnamed"):
+        yield "The browser does not say which names are guesses. Update its extension."
     if name == "value" and _may_be_about_a_secret(use, tab):
         yield 'The value of a secret field is never read. Leave it out with !state(Ref, "secret").'
+    if name in COMPONENT_PREDICATES:
+        names = texts_in(use.atom.terms[-1].source)
+        yield from filter(None, (scope.renaming(component, tab) for component in names))
     is_of_the_page = name in CONTROL_PREDICATES or name in COMPONENT_PREDICATES
     if use.is_about_a_known_one and (name in CONTROL_PREDICATES or _is_about_requests(use)):
         return
@@ -133,12 +141,24 @@ def _unrecorded(use: Use, tab: TabSnapshot) -> Iterator[str]:
         yield f"The page did not load: {error[:100]}."
     for kind, until in coverage.dropped_until.items():
         if until >= start and _minds_dropped(use, kind):
-            yield f"The recording was full, and dropped events that it may be about ({kind[:40]})."
+            yield _dropped(kind)
     if name in ("console", "socket_failure") and not coverage.has_debugger:
         yield f"Without the debugger, as in Firefox, not all {name} facts are seen."
     has_input = any(step.at >= start and step.action in _INPUT for step in seen.actions)
     if name in ("toast", "message") and not has_input:
         yield "Messages are recorded from the first step with input, and there was none."
+
+
+def _dropped(kind: str) -> str:
+    group, _, detail = kind[:40].partition(":")
+    start = "The recording was full, and dropped"
+    if group == "requests":
+        return (
+            f'{start} requests of the kind "{detail}". If the spec is not about those, narrow it '
+            "with resource(Id, Kind), failed(Id, _) or Status >= 400."
+        )
+    lost = {"any": "events", "console": f'console messages of the level "{detail}"'}
+    return f"{start} {lost.get(group, group)} that the spec may be about."
 
 
 def _minds_dropped(use: Use, kind: str) -> bool:

@@ -11,8 +11,9 @@ from browserbridge_shared.evidence import SeenRequest
 BODY_PREDICATES = ("sent", "received", "operation", "empty", "failed_body")
 
 _OF_THE_RESPONSE = ("failed", "duration", "redirected", "empty", "failed_body", "received")
-_NEVER_ENDING = ("websocket", "stream")
+_NEVER_ENDING = ("websocket", "stream", "media")
 _ONLY_FETCHED = ("script", "stylesheet", "image", "font", "media")
+_INCIDENTAL = ("beacon", "image", "font", "media", "other")
 
 
 def is_under_way(request: SeenRequest) -> bool:
@@ -23,7 +24,7 @@ def is_under_way(request: SeenRequest) -> bool:
 def may_concern(use: Use, request: SeenRequest) -> bool:
     host, path = host_and_path(request.url)
     flags = {
-        "incidental": request.incidental,
+        "incidental": request.incidental or request.resource == "beacon",
         "withheld": request.withheld,
         "pending": is_under_way(request),
     }
@@ -39,7 +40,7 @@ def may_concern(use: Use, request: SeenRequest) -> bool:
 def what_is_unknown(use: Use, request: SeenRequest) -> str | None:
     """If the condition needs something of this request that was not seen."""
     name = use.atom.predicate
-    if name in BODY_PREDICATES and request.resource not in ("fetch", "document"):
+    if name in BODY_PREDICATES and request.resource not in ("fetch", "document", "beacon"):
         return None
     needs_status = name == "failed" or (name == "request" and use.decides("Status"))
     host, path = host_and_path(request.url)
@@ -61,7 +62,26 @@ def what_is_unknown(use: Use, request: SeenRequest) -> str | None:
             f"A request to {host[:100]} is withheld. Grant that site, or leave such requests out "
             "with !withheld(Id)."
         )
+    if _lacks_body(use, request):
+        return (
+            f"{request.method} {path[:100]} has no {name} fact, as its body was empty, not read or "
+            "not JSON. If the spec is not about it, name the Path that you mean."
+        )
     return None
+
+
+def _lacks_body(use: Use, request: SeenRequest) -> bool:
+    status = request.status or 0
+    has_data = request.resource == "fetch" and status not in (0, 204) and request.method != "HEAD"
+    match use.atom.predicate:
+        case "sent":
+            is_write = request.method in ("POST", "PUT", "PATCH")
+            return is_write and request.sent is None and use.decides("Shape")
+        case "received":
+            return has_data and request.received is None and use.decides("Shape")
+        case "failed_body":
+            return status >= 400 and request.snippet is None and use.decides("Text")
+    return False
 
 
 def minds_dropped(use: Use, kind: str) -> bool:
@@ -70,6 +90,8 @@ def minds_dropped(use: Use, kind: str) -> bool:
     lowest = _lowest_status(use)
     if lowest >= 400 or use.terms("failed", "Id") or use.terms("failed_body", "Id"):
         return group == "failures" and not (detail.isdecimal() and int(detail) < lowest)
+    if detail in _INCIDENTAL and use.excludes("incidental"):
+        return False
     if group != "requests" or not use.allows("resource", "Kind", detail):
         return False
     is_write = not use.allows("request", "Method", "GET")

@@ -4,6 +4,8 @@ import re
 from fnmatch import fnmatchcase
 from urllib.parse import unquote
 
+EVERY_PAGE = "/**"
+
 _PARAMETER = re.compile(r":\w+|\{[^}]*\}|\[[^\]]*\]|<[^>]*>")
 _REST = re.compile(r"\*\*|\[\[?\.\.\.\w+\]\]?")
 

@@ -1,10 +1,11 @@
 """Finds specs by their names, or by what an agent is about to change."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from pathlib import PurePosixPath
 
+from browserbridge_mcp.features.facts.literals import as_it_looks
 from browserbridge_mcp.features.specs.routes import matches_route
 from browserbridge_mcp.features.specs.spec import Governs, SpecSet
 from browserbridge_mcp.features.workspace.paths import normalized
@@ -24,15 +25,27 @@ def named(specs: SpecSet, names: Sequence[str]) -> SpecSet:
     known = {spec.name: spec for spec in specs.specs}
     for name in names:
         if name not in known:
-            hint = "".join(f" Did you mean {one}?" for one in get_close_matches(name, known, n=1))
+            hint = "".join(f" Did you mean {one}?" for one in near(name, known)[:1])
             raise BridgeError(ErrorCode.INVALID_TOOL_INPUT, f"There is no spec {name[:100]}.{hint}")
     chosen = [known[name] for name in dict.fromkeys(names or known)]
     return SpecSet(specs=chosen, rules=specs.rules)
 
 
+def near(name: str, names: Iterable[str]) -> list[str]:
+    """Those that hold the name, or else are spelt much like it."""
+    known = {_folded(one): one for one in names}
+    wanted = _folded(name)
+    found = sorted((one for one in known if wanted in one), key=len)
+    return [known[one] for one in found or get_close_matches(wanted, known)]
+
+
+def _folded(name: str) -> str:
+    return " ".join(as_it_looks(name).casefold().split())
+
+
 def same_name(one: str | None, other: str | None) -> bool:
     """Of controls and components, whatever their case and spacing."""
-    return bool(one and other and one.casefold().split() == other.casefold().split())
+    return bool(one and other and _folded(one) == _folded(other))
 
 
 def governs_change(governs: Governs, change: Governs) -> bool:
@@ -41,7 +54,7 @@ def governs_change(governs: Governs, change: Governs) -> bool:
     # A component is mostly in a file of its name.
     stem = change.file and PurePosixPath(normalized(change.file)).stem
     return (
-        same_name(governs.control, change.control)
+        any(same_name(one, other) for one in governs.controls for other in change.controls)
         or same_name(governs.component, change.component)
         or (not governs.file and same_name(governs.component, stem))
         or (all(routes) and (matches_route(*routes) or matches_route(*reversed(routes))))

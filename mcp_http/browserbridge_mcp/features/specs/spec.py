@@ -9,7 +9,8 @@ from pydantic import Field
 
 from browserbridge_mcp.features.facts.compiler import Program, compile_rules
 from browserbridge_mcp.features.facts.library import Source
-from browserbridge_mcp.features.facts.parser import Rule, read_query, read_rules
+from browserbridge_mcp.features.facts.parser import Rule, fault, read_query, read_rules
+from browserbridge_mcp.features.facts.vocabulary import impossible_texts
 from browserbridge_shared.model import WireModel
 
 MAX_SPECS = 500
@@ -20,17 +21,17 @@ Status = Literal["passed", "violated", "not_checked"]
 class Governs(WireModel):
     route: str | None = None
     component: str | None = None
-    control: str | None = None
+    controls: list[str] = []
     file: str | None = None
     # The first and the last.
     lines: tuple[int, int] | None = None
 
     def __str__(self) -> str:
-        lines = ":{}-{}".format(*self.lines) if self.lines else ""
+        lines = ":" + "-".join(map(str, dict.fromkeys(self.lines))) if self.lines else ""
         parts = {
             "route": self.route,
             "component": self.component,
-            "control": self.control and f'"{self.control}"',
+            "control": " and ".join(f'"{name}"' for name in self.controls),
             "file": self.file and self.file + lines,
         }
         return ", ".join(f"{kind} {value}" for kind, value in parts.items() if value)
@@ -53,7 +54,10 @@ class Spec(WireModel):
 
     def program(self, library: Sequence[Rule]) -> Program:
         own = read_rules(self.rules.text, self.rules.place) if self.rules else []
-        return compile_rules(read_query(self.query.text, self.query.place), own, library)
+        program = compile_rules(read_query(self.query.text, self.query.place), own, library)
+        for atom, why in impossible_texts(program.rules):
+            raise fault(atom.place, why)
+        return program
 
 
 class SpecSet(WireModel):
@@ -68,6 +72,8 @@ class SpecResult(WireModel):
     # What the query found, or why the spec was not checked.
     detail: str = ""
     rows: list[dict[str, Any]] = []
+    # What each ref in the rows is, for a reader who does not have the tab.
+    refs: dict[str, str] = {}
     omitted: int = 0
     # It was not checked because it is about another page.
     is_elsewhere: bool = False

@@ -23,8 +23,13 @@ audit:
 _RULES = """\
 # Mangle rules that every spec and `query_facts` can use.
 
-server_error(Method, Path, Status) :-
-  request(Id, _, Method, Path, Status), Status >= 500, !withheld(Id).
+server_error(Method, Where, Status) :-
+  request(Id, _, Method, Where, Status), Status >= 500, !withheld(Id).
+
+# Of an API without a grant, only the host is known.
+server_error(Method, Where, Status) :-
+  request(Id, _, Method, _, Status), Status >= 500, withheld(Id), host(Id, Where),
+  resource(Id, "fetch"), !incidental(Id).
 """
 
 _SPECS = """\
@@ -34,13 +39,13 @@ _SPECS = """\
   reason: A page must not make a request that the server cannot answer.
   governs: {route: /**}
   expect: nothing
-  query: server_error(Method, Path, Status)
+  query: server_error(Method, Where, Status)
 
 - name: buttons-have-names
   reason: A screen reader cannot announce a button without a name.
   governs: {route: /**}
   expect: nothing
-  query: control(Ref, "button", ""), !state(Ref, "hidden")
+  query: control(Ref, "button", _), state(Ref, "unnamed"), !state(Ref, "hidden")
 """
 
 _FLOW = """\

@@ -31,6 +31,8 @@ class Workspace:
     @cached_property
     def config(self) -> Config:
         if not self.resolve(CONFIG).exists():
+            if self.resolve(misnamed := f"{FOLDER}/config.yml").exists():
+                raise file_fault(misnamed, 1, "Rename this file to config.yaml.")
             return Config()
         return self.parse(CONFIG, partial(parse_config, check_path=self.check_path))
 

@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import accumulate
 
 import yaml
 
@@ -35,6 +36,8 @@ class Node:
     after: str | None = None
     # For a text: the line of its first character, which may be below that of its field.
     text_line: int = 0
+    # For a text whose lines YAML joins: where in it each further line of the file begins.
+    folds: tuple[int, ...] = ()
 
 
 def read_document(raw: bytes, keeps_tabs: bool = True) -> Node:
@@ -67,6 +70,15 @@ def decode(raw: bytes) -> str:
         line = len(_LINE_END.split(text[: control.start()]))
         raise LineError(line, f"This line has the control character U+{ord(control[0]):04X}.")
     return re.sub("\r\n?", "\n", text)
+
+
+def _folds(lines: list[str], text: str) -> tuple[int, ...]:
+    """Each line has as many words in the file as in the text."""
+    if len(lines) < 2:
+        return ()
+    starts = [word.start() for word in re.finditer(r"\S+", text)]
+    counts = accumulate(len(line.split()) for line in lines[:-1])
+    return tuple(starts[count] for count in counts if count < len(starts))
 
 
 class _Composer:
@@ -137,7 +149,11 @@ class _Composer:
         is_bare = end and not event.style and end.line < len(self._lines)
         after = self._lines[end.line][end.column :] if end and is_bare else None
         text_line = line + 1 if event.style in ("|", ">") else line
-        return Node(line, event.value, len(event.value) + 1, after, text_line)
+        lines = self._lines[text_line - 1 : end.line + 1] if end and event.style != "|" else []
+        if lines and event.start_mark and text_line == line:
+            lines[0] = lines[0][event.start_mark.column :]
+        folds = _folds(lines, event.value)
+        return Node(line, event.value, len(event.value) + 1, after, text_line, folds)
 
     def _collection(self, start: yaml.NodeEvent, line: int, depth: int) -> Node:
         parts: list[Node] = []
