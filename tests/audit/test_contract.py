@@ -190,6 +190,7 @@ def test_what_the_server_serves_against_its_document_is_a_note():
         (sent("GET /api/cart", status=200, cookies=None), "did not show the credentials"),
         (sent("POST /api/orders", Shape(type="object", partial=True)), "did not show some fields"),
         (sent("POST /api/orders", has_body=None), "did not show the body"),
+        (sent("POST /api/orders/export", {"all": True}), "does not name the body's fields"),
         (sent("GET /locales/de.json", status=200), "Outside the contract"),
         (sent("GET /locales/de-AT.json", status=404), "Outside the contract"),
         (sent("POST /checkout"), "Outside the contract"),
@@ -273,6 +274,7 @@ SWAGGER = {
             [],
         ),
         (sent("POST /login"), []),
+        (sent("POST /notes/1.md"), []),
         (sent("PUT /v1/notes/1.md", {"text": "a"}), ["missing_auth authorization medium"]),
         (
             sent("PUT /v1/notes/1.md?token=…&page=x", {}),

@@ -80,7 +80,7 @@ def _execute(server: CommandRoutes, given: Json) -> StoredAudit:
                 continue
             if stored.audit.finished:
                 return stored
-            _tell(f"{len(stored.audit.steps)} steps are done.")
+            _tell(f"{stored.audit.steps_run} steps are done.")
     except (BrowserBridgeError, KeyboardInterrupt):
         _tell(f"The audit has stopped. Earlier steps are kept. To go on, use --id {audit_id}.")
         raise

@@ -97,7 +97,7 @@ def assess(stored: StoredAudit, workspace: Workspace | None, seconds: float) -> 
     origin = next(iter(origins.most_common(1)), (None,))[0]
     contract = Contract(document, origin_of(name) if stored.document else origin, has_handler)
     if not name and contract.routes:
-        name = f"the {len(contract.routes)} paths in the repository, as openapi names no document"
+        name = f"the {len(contract.routes)} paths in the repository (for a document, give openapi)"
     judgements = contract.judge([request for _, request in calls])
     judged = [
         (step, one)

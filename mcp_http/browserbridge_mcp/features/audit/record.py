@@ -65,5 +65,9 @@ class Audit(WireModel):
     gaps: list[str] = Field(default=[], description="What was not seen or not run, in words.")
 
     @property
+    def steps_run(self) -> int:
+        return sum(step.outcome != "skipped" for step in self.steps)
+
+    @property
     def requests(self) -> list[SeenRequest]:
         return [request for step in self.steps for request in step.requests]

@@ -50,7 +50,7 @@ def view_of(
 def _progress_view(audit: Audit, arguments: AuditArguments) -> Json:
     same = arguments.model_dump(by_alias=True, exclude_defaults=True, exclude={"url", "tab_id"})
     return _head(audit) | {
-        "unfinished": f"{len(audit.steps)} steps are done. Make the call in next to go on.",
+        "unfinished": f"{audit.steps_run} steps are done. Make the call in next to go on.",
         "next": {"tool": "audit", "arguments": same | {"auditId": audit.id}},
     }
 
@@ -69,7 +69,7 @@ def _plan_view(audit: Audit, max_tokens: int, offset: int) -> Json:
 def _report_view(audit: Audit, assessment: Assessment, max_tokens: int, offset: int) -> Json:
     data = _head(audit) | {
         "contract": clip(assessment.contract or "none", _LINE_CHARS),
-        "steps": sum(step.outcome != "skipped" for step in audit.steps),
+        "steps": audit.steps_run,
         "checked": assessment.checked,
     }
     if not offset:
@@ -129,15 +129,15 @@ def _gaps(audit: Audit, assessment: Assessment, max_tokens: int) -> Iterable[str
     some = partial(_some, most=max(_MAX_EXAMPLES, max_tokens // _TOKENS_PER_EXAMPLE))
     if not audit.finished:
         yield "The plan has not been run to its end. execute goes on with it."
+    withheld = {origin_of(one.url) for one in audit.requests if one.withheld and not one.incidental}
+    if withheld:
+        yield f"Requests to {some(sorted(withheld))} cannot be seen without a grant."
     if assessment.contract is None:
         yield "No API document or routes were found, so only statuses were judged. Give openapi."
     elif audit.steps and not assessment.checked:
         yield "No request belongs to the contract, so nothing was checked."
     if assessment.findings and not assessment.has_sources:
         yield "Files and lines need a workspace."
-    withheld = {origin_of(one.url) for one in audit.requests if one.withheld and not one.incidental}
-    if withheld:
-        yield f"Requests to {some(sorted(withheld))} cannot be seen without a grant."
     yield from audit.gaps
     stopped = (line for step in audit.steps for line in step.stopped)
     if pages := [urlsplit(match[1]).path for line in stopped if (match := _LEAVING.match(line))]:
@@ -160,7 +160,7 @@ def _notes(assessment: Assessment) -> Iterable[str]:
     notes = {}
     for step, one in assessment.judged:
         if one.tolerated:
-            notes[_name(one)] = f"was served, against the contract: {one.tolerated}"
+            notes[_name(one)] = f"was served, though {one.tolerated}"
         elif not one.faults and not one.request.held and _has_failed(one.request):
             notes[_name(one)] = f"got {_answer(one.request)} in step {step.action_id}"
     return [f"{name} {note}" for name, note in notes.items()]

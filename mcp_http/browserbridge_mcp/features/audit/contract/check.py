@@ -114,6 +114,8 @@ class Contract:
             faults += _refused_credentials(request, expected(match), faults)
             if inputs.unseen:
                 judgement.gap = f"the browser did not show {' or '.join(inputs.unseen)}"
+            elif inputs.has_unjudged_body and not faults:
+                judgement.gap = "the contract does not name the body's fields"
         else:
             problem = f"This route takes {', '.join(match.route.methods)}."
             faults = [Fault("wrong_method", problem)]
@@ -125,7 +127,13 @@ class Contract:
     def _judge_unlisted(self, judgement: Judgement, base: str) -> None:
         request, path = judgement.request, _path_of(judgement.request)
         is_near, is_served = self.routes.is_near(path, base), _is_served(request)
-        nearest = None if is_served else self.routes.nearest(request.method, path, base)
+        is_refused = request.status in _CONFIRMING["unknown_route"]
+        # An app's own routes often resemble those of its API, above all beside a declared base.
+        has_typo = is_near or is_refused
+        may_be_meant = not is_served and (has_typo or not base)
+        nearest = (
+            self.routes.nearest(request.method, path, base, has_typo) if may_be_meant else None
+        )
         judgement.faults = [(one, "medium") for one in _refused_credentials(request, None, [])]
         # Beside its API, an app has pages, assets and routes of its own.
         if not is_near and not (nearest and request.resource == "fetch"):
@@ -133,7 +141,7 @@ class Contract:
             if request.status == 405:
                 judgement.faults = [(Fault("wrong_method", "The server refused it."), "medium")]
         elif is_served:
-            judgement.tolerated = "It has no such route."
+            judgement.tolerated = "the contract has no such route."
         elif self._has_handler(request.method, judgement.path):
             judgement.is_checked, judgement.gap = False, "it has a handler, but is not documented"
         else:
@@ -141,7 +149,6 @@ class Contract:
             if nearest:
                 problem += f" The nearest is {nearest[0]}."
                 judgement.meant_path = self._behind_proxy(nearest[1], base)
-            is_refused = request.status in _CONFIRMING["unknown_route"]
             is_ruled_out = is_near and not self._document.content.get("x-incomplete")
             level: Sureness = get_args(Sureness)[2 - is_refused - is_ruled_out]
             judgement.faults = [(Fault("unknown_route", problem), level)]
@@ -162,7 +169,7 @@ class Contract:
         elif fault.kind in ("missing_field", "wrong_type"):
             judgement.faults.append((fault, "low"))
         else:
-            judgement.tolerated = fault.problem
+            judgement.tolerated = f"the contract says: {fault.problem}"
 
 
 def is_api_call(request: SeenRequest) -> bool:

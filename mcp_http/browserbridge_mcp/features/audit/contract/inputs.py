@@ -49,6 +49,12 @@ class Inputs:
                 found += self._of_header_or_cookie(parameter)
         return found + (self._of_body(expected.body) if expected.body else [])
 
+    @property
+    def has_unjudged_body(self) -> bool:
+        """It has fields, and the contract names none to hold them against."""
+        body = self._sent.body
+        return bool(body and body.fields) and not (self._json.knew_fields or self._text.knew_fields)
+
     def path_faults(self, expected: Expectation, values: dict[str, str]) -> list[Fault]:
         found = []
         for one in expected.parameters:

@@ -90,12 +90,15 @@ class Routes:
         found = ((route, route.values_in(segments, spans)) for route in self._routes)
         return [Match(route, values) for route, values in found if values is not None]
 
-    def nearest(self, method: str, path: str, base: str) -> tuple[str, str] | None:
-        """The template that a mistyped path most likely means, and a path of that template."""
+    def nearest(self, method: str, path: str, base: str, has_typo: bool) -> tuple[str, str] | None:
+        """The template that a path most likely means, and a path of that template.
+
+        Without `has_typo`, only its prefix may differ.
+        """
         given = segments_of(path.removeprefix(base))
         routes = [one for one in self._routes if method in one.methods and any(one.specificity)]
         best = max(routes, key=lambda route: route.similarity(given), default=None)
-        if best is None or best.similarity(given) < _MIN_SIMILARITY:
+        if best is None or best.similarity(given) < (_MIN_SIMILARITY if has_typo else 1):
             return None
         return base + best.template, base + _PARAMETER.sub("1", best.template)
 

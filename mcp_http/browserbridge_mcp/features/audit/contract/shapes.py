@@ -20,6 +20,7 @@ class Comparison:
     is_text: bool = False
     # Set if a field was not listed, and may have been there.
     is_partial: bool = False
+    knew_fields: bool = False
     _left: int = _MAX_COMPARISONS
 
     def faults(self, shape: Shape, given: object, field: str) -> list[Fault]:
@@ -84,6 +85,7 @@ class Comparison:
 
     def _of_fields(self, shape: Shape, schema: Schema, field: str) -> list[Fault]:
         properties, prefix = schema.properties or {}, f"{field}." if field else ""
+        self.knew_fields |= bool(properties or schema.required or schema.additionalProperties)
         absent = [
             name
             for name in schema.required or []
