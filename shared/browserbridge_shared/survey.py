@@ -20,6 +20,7 @@ class Sandbox(WireModel):
 
     A batch's `open_tab` makes one, and its `reload` loads the first address again. If that batch is
     a dry run, so is the tab's whole life, and the page's storage and cookies are only a copy.
+    A `select` step with no values takes any option of a list, or any day of a calendar.
     """
 
     source_tab_id: int = Field(description="Gives its sessionStorage, and its unmasked address.")
@@ -29,7 +30,8 @@ class Sandbox(WireModel):
 class SampleField(WireModel):
     ref: str
     name: str
-    value: str = Field(description="Made up to fit the field.")
+    value: str | None = Field(default=None, description="Made up to fit. Absent: any choice.")
+    spare: bool = Field(default=False, description="Only for a form that does not go without.")
 
 
 class PageAction(WireModel):
@@ -38,14 +40,17 @@ class PageAction(WireModel):
     key: str = Field(description="The same after a reload.")
     ref: str
     how: Literal["click", "submit", "enter", "choose"] = Field(
-        description="`enter` fills in `value` and presses Enter. `choose` only fills it in."
+        description="`enter` fills in `value` and presses Enter. `choose` sets it, or any choice."
     )
     role: str
     name: str
     value: str | None = None
     href: str | None = Field(default=None, description="Of a link to another page.")
     hazards: list[Hazard] = []
-    fields: list[SampleField] = Field(default=[], description="The empty ones that it may send.")
+    fields: list[SampleField] = Field(default=[], description="Those that are empty, or refused.")
+    submits: bool = Field(default=False, description="It sends a `<form>`.")
+    refused: bool = Field(default=False, description="It is disabled, or a field is marked wrong.")
+    region: str = Field(default="", description="A part of the page, or `links` for the ways on.")
     alike: int = Field(default=0, description="How many others it stands for.")
     covered: bool = Field(default=False, description="A modal dialog is in its way.")
 

@@ -27,7 +27,7 @@ def test_a_dry_audit_sends_every_faulty_request_and_changes_nothing(tmp_path):
         assert auditor.tab_ids() == tabs
         sign_out = step_of(audit, "Sign out").action_id
         assert [gap.partition(":")[0] for gap in audit.gaps] == [
-            f"What {sign_out} revealed was not run"
+            f'What {sign_out} "Sign out" revealed was not run'
         ]
         assert [step.errors for step in audit.steps if step.errors] == []
         assert step_of(audit, "Sign out").stopped == ["would remove data from localStorage"]

@@ -122,12 +122,12 @@ def test_the_record_names_what_the_bounds_left_out_and_wider_ones_go_on(auditor,
 
     assert [step.outcome for step in audit.steps] == ["ok", "ok", "ok", "skipped"]
     assert not_run(audit) == [
-        "Not run, as they were skipped: a2.",
-        "Not run, beyond maxSteps 2: a4.",
-        "Not run, beyond maxDepth 1: a5, a6, a7.",
+        'Not run, as they are in skip: a2 "Behind".',
+        'Not run, beyond maxSteps 2: a4 "Break".',
+        'Not run, beyond maxDepth 1: a5 "Close", a6 "First", a7 "More".',
     ]
     audit = auditor.execute(audit)
-    assert not_run(audit) == ["Not run, as they were skipped: a2."]
+    assert not_run(audit) == ['Not run, as they are in skip: a2 "Behind".']
     assert site.visits("/api/Behind") == []
     with pytest.raises(BridgeError, match="no action 'a99'"):
         auditor.execute(audit, only=["a99"])
@@ -159,6 +159,13 @@ def test_a_write_is_not_repeated_after_a_crash(auditor, site, is_run_known):
 
     assert [visit.path for visit in site.posts()] == ["/api/Pay", "/api/Ship"]
     assert step_of(audit, "Pay").outcome == ("ok" if is_run_known else "outcome_unknown")
+
+
+def test_an_audit_goes_on_when_the_browser_no_longer_knows_its_tab(auditor, site):
+    audit = auditor.discover(auditor.tabs.open(site.page(sender("Save"))))
+    audit.tab_id += 1000
+
+    assert calls_of(step_of(auditor.execute(audit), "Save")) == ["POST /api/Save"]
 
 
 def test_the_agents_current_tab_stays_what_it_was(auditor, site):

@@ -49,6 +49,7 @@ export * from "./inspect/actions.ts";
 export * from "./inspect/document.ts";
 export * from "./inspect/react.ts";
 export * from "./inspect/rows.ts";
+export { noteChosen } from "./inspect/sample-fields.ts";
 export * from "./inspect/screenshot.ts";
 export * from "./inspect/storage.ts";
 export { textFields } from "./inspect/text-fields.ts";

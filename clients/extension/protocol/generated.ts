@@ -545,7 +545,7 @@ export interface PageAction {
   /** The same after a reload. */
   key: string;
   ref: string;
-  /** `enter` fills in `value` and presses Enter. `choose` only fills it in. */
+  /** `enter` fills in `value` and presses Enter. `choose` sets it, or any choice. */
   how: "click" | "submit" | "enter" | "choose";
   role: string;
   name: string;
@@ -563,8 +563,14 @@ export interface PageAction {
     | "upload"
     | "secret fields"
   )[];
-  /** The empty ones that it may send. */
+  /** Those that are empty, or refused. */
   fields?: SampleField[];
+  /** It sends a `<form>`. */
+  submits?: boolean;
+  /** It is disabled, or a field is marked wrong. */
+  refused?: boolean;
+  /** A part of the page, or `links` for the ways on. */
+  region?: string;
   /** How many others it stands for. */
   alike?: number;
   /** A modal dialog is in its way. */
@@ -574,8 +580,10 @@ export interface PageAction {
 export interface SampleField {
   ref: string;
   name: string;
-  /** Made up to fit the field. */
-  value: string;
+  /** Made up to fit. Absent: any choice. */
+  value?: string;
+  /** Only for a form that does not go without. */
+  spare?: boolean;
 }
 
 export interface PageContent {
@@ -757,6 +765,7 @@ export interface Step {
  *
  * A batch's `open_tab` makes one, and its `reload` loads the first address again. If that batch is
  * a dry run, so is the tab's whole life, and the page's storage and cookies are only a copy.
+ * A `select` step with no values takes any option of a list, or any day of a calendar.
  */
 export interface Sandbox {
   /** Gives its sessionStorage, and its unmasked address. */

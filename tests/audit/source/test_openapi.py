@@ -76,6 +76,24 @@ def test_no_field_is_required_where_the_code_does_not_show_it(scanned, code):
     assert not any(each.get("required") for each in document["components"]["schemas"].values())
 
 
+@pytest.mark.parametrize("by_name", [False, True])
+def test_generated_aliases_are_the_names_of_the_fields(scanned, by_name):
+    code = f"""
+from pydantic.alias_generators import to_camel
+class Base(BaseModel):
+    model_config = ConfigDict(alias_generator=to_camel, {"populate_by_name=True" * by_name})
+class Item(Base):
+    unit: str
+    owner_id: int
+@app.post('/items')
+def add(item: Item): ...
+"""
+    item = scanned({"main.py": HEAD + code}).as_openapi()["components"]["schemas"]["Item"]
+    assert item["required"] == (["unit"] if by_name else ["unit", "ownerId"])
+    either = {"anyOf": [{"required": ["ownerId"]}, {"required": ["owner_id"]}]}
+    assert item.get("allOf", []) == [either] * by_name
+
+
 def test_an_optional_credential_is_not_required(scanned):
     route = "@app.get('/items')\ndef items(me=Depends(HTTPBearer(auto_error=False))): ..."
     assert scanned({"main.py": HEAD + route}).as_openapi()["paths"] == {

@@ -90,6 +90,20 @@ PROJECTS = {
         """,
         "tags.ts": "\nexport async function add(req, res) {} // HERE",
     },
+    "express, exported as it is made": {
+        "serve.js": """
+            const express = require('express'), app = express()
+            app.use('/api', express.json(), require('./routes'))
+        """,
+        "routes/index.js": """
+            const r = module.exports = require('express').Router()
+            r.use('/items', require('./items'))
+        """,
+        "routes/items.js": """
+            module.exports = items = require('express').Router()
+            items.post('/:id/tags', (request, answer) => answer.end()) // HERE
+        """,
+    },
     "hono": {
         "src/index.ts": """
             import { Hono } from "hono";

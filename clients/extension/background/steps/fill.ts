@@ -12,6 +12,7 @@ import { assertEnabled, ensureActionable } from "../engine/targets/actionability
 import { type Control, elementError, fieldsOf, type Locator } from "../engine/targets/targets.ts";
 import { nodeById } from "../tab/snapshot.ts";
 import { Match, matcherFor } from "../view/match.ts";
+import { chooseAny } from "./fields/any-choice.ts";
 import { fillCell, locateCell } from "./fields/cell.ts";
 import { chooseFromList } from "./fields/list.ts";
 import { selectPassage, takesPassage } from "./fields/passage.ts";
@@ -117,6 +118,7 @@ async function setControl(batch: Batch, target: Control, values: string[]): Prom
   const { node, field } = target;
   const [value = ""] = values;
   const unsupported = (remedy: string) => elementError("unsupported_action", node, remedy);
+  if (batch.sandbox && !values.length) return chooseAny(batch, target);
   if (field.kind === "toggle") {
     if (action === "select") throw unsupported("has no options. Use check.");
     return setToggle(batch, target, value);

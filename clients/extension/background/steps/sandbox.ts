@@ -35,7 +35,10 @@ export async function sourceOfSandbox(
   shownUrl: string,
 ): Promise<SandboxSetup> {
   if (platform.kind !== "chromium") throw noSandbox("it needs Chromium's debugger");
-  const { id: tabId = -1, url = "", incognito } = (await findTab(tabIdOf(sourceTabId) ?? -1)) ?? {};
+  // The tab may be closed by now, or be one of an earlier run of the browser.
+  const sourceId = tabIdOf(sourceTabId);
+  const source = sourceId === undefined ? undefined : await findTab(sourceId);
+  const { id: tabId = -1, url = "", incognito } = source ?? {};
   if (incognito) throw noSandbox("a new tab would lack the login of a private window");
   const isUnchanged = !!url && maskUrl(url) === shownUrl;
   if (!isUnchanged) assertNoMask({ action: "open_tab", url: shownUrl });

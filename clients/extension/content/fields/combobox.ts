@@ -58,7 +58,10 @@ export function openerOf(id: number): number {
   if (!isTextInput(element) || clickPointOf(id)) return id;
   const box = ancestry(element)
     .slice(0, MAX_WRAPPERS)
-    .find((at) => at.getBoundingClientRect().width > 30 && getComputedStyle(at).opacity !== "0");
+    .find(
+      (at) =>
+        at.getBoundingClientRect().width > 30 && at.checkVisibility({ opacityProperty: true }),
+    );
   return box ? idOf(box) : id;
 }
 

@@ -2,11 +2,28 @@
 // page is judged.
 
 import type { PageAction } from "../../protocol/generated.ts";
-import { ancestry, isFileInput, isLink, isVisible } from "../lib/dom.ts";
-import { findElement, idOf } from "../lib/element-ids.ts";
+import { boxAround } from "../fields/combobox.ts";
+import { contains, isFileInput, isLink, isVisible } from "../lib/dom.ts";
+import { elementOf, findElement } from "../lib/element-ids.ts";
 import { isSecret } from "../privacy/secret-fields.ts";
-import { optionLabel } from "../tree/states.ts";
-import { sampleFor } from "./sample-values.ts";
+import { fillsViewport } from "../visibility/rects.ts";
+import {
+  DIALOGS,
+  fieldsBeside,
+  fieldsIn,
+  hasComplaint,
+  hasSubmitButton,
+  isList,
+  isOnShow,
+  NATIVE_FIELDS,
+  nextValue,
+  otherOption,
+  ROWS,
+  type Sample,
+  SUBMITS,
+  samplesOf,
+  TOGGLES,
+} from "./sample-fields.ts";
 
 type Field = HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement;
 type Hazards = NonNullable<PageAction["hazards"]>;
@@ -17,24 +34,40 @@ export interface Traits {
   value?: string;
   /** The same for forms that differ only in their ids and values. */
   form?: string;
-  fields?: [id: number, value: string][];
+  fields?: Sample[];
+  /** The page complains about one of its fields. */
+  refused?: boolean;
+  /** It lies in a form or a dialog. */
+  enclosed?: boolean;
+  /** A click cannot reach it as the page is now. */
+  inert?: boolean;
 }
 
-const FIELDS =
-  "select, textarea, input:not([type=hidden], [type=button], [type=submit], [type=image], [type=reset])";
-const SUBMITS = "button:not([type=button], [type=reset]), [type=submit], [type=image]";
-// How far from a button the fields may be that belong to it without a form.
-const MAX_LEVELS = 4;
-const MAX_FIELDS = 50;
+const SENDS_NO_FIELDS =
+  "summary, a[href]:not([href='#'], [href^=javascript]), tr, [role=row], [role=tab], [role^=menuitem], [role=option], [role=checkbox], [role=radio], [role=switch], [aria-haspopup], [aria-expanded]";
 
 /** Null for a control that is no action of its own, such as a form's text field. */
 export function traitsOf(ids: number[]): (Traits | null)[] {
   return ids.map((id) => {
     const element = findElement(id);
-    if (!element) return null;
-    if (element.matches(FIELDS)) return fieldTraits(element as Field);
-    return isLink(element) && leadsAway(element) ? linkTraits(element) : buttonTraits(element);
+    const traits = element && traitsOfElement(element);
+    if (!traits) return null;
+    const enclosed = !!element.closest(`form, ${DIALOGS}`);
+    return { ...traits, enclosed, inert: isInert(element) };
   });
+}
+
+function traitsOfElement(element: Element): Traits | null {
+  if (element.matches(NATIVE_FIELDS)) return fieldTraits(element as Field);
+  if (isList(element)) return { how: "choose", hazards: ["may write"] };
+  return isLink(element) && leadsAway(element) ? linkTraits(element) : buttonTraits(element);
+}
+
+function isInert(element: Element): boolean {
+  const { pointerEvents, visibility } = getComputedStyle(element);
+  const { left, right, width, height } = element.getBoundingClientRect();
+  const isAside = right <= 0 || left >= innerWidth;
+  return pointerEvents === "none" || visibility !== "visible" || isAside || width * height <= 1;
 }
 
 function leadsAway({ href }: HTMLAnchorElement | HTMLAreaElement): boolean {
@@ -60,12 +93,32 @@ function departure(url: string, target: string | null): Hazards {
 function buttonTraits(button: Element): Traits | null {
   const form = (button as HTMLButtonElement).form ?? null;
   if (form && button.matches(SUBMITS)) return formTraits(form, "click", button);
-  if (button.matches("[type=reset]") || (button as HTMLElement).isContentEditable) return null;
-  const opensOnly = button.matches(
-    "summary, a[href], [role=tab], [aria-haspopup], [aria-expanded]",
-  );
-  if (opensOnly || form) return { how: "click", hazards: ["may write"] };
-  return withFields({ how: "click", hazards: ["may write"] }, looseFieldsBeside(button));
+  const isField = (button as HTMLElement).isContentEditable || button.role === "spinbutton";
+  const isBackdrop = fillsViewport(button.getBoundingClientRect());
+  if (isField || isBackdrop || button.matches("[type=reset]")) return null;
+  const traits: Traits = { how: "click", hazards: ["may write"] };
+  // The box that a library draws around a field only hands the focus on.
+  const [inner] = button.matches(`${ROWS}, button, a`)
+    ? []
+    : fieldsIn(button).filter((at) => at.localName !== "button");
+  if (inner && !inner.matches(TOGGLES) && contains(boxAround(inner), button)) return null;
+  // An icon in a form or a dialog clears a field, steps it, or closes something.
+  const isEnclosed = !!button.closest(`form, ${DIALOGS}`);
+  const isIcon = (isEnclosed || !button.matches("button")) && !/\p{L}/u.test(labelOf(button));
+  if (isIcon || (form && hasSubmitButton(form)) || button.matches(SENDS_NO_FIELDS)) return traits;
+  const filled = withFields(traits, fieldsBeside(button));
+  if (isEnclosed) return filled;
+  filled.fields = filled.fields?.filter(({ spare }) => !spare);
+  // What follows it is more likely a filter beside it than a form under it.
+  for (const field of filled.fields ?? []) {
+    const order = button.compareDocumentPosition(elementOf(field.id));
+    if (order & Node.DOCUMENT_POSITION_FOLLOWING) field.spare = true;
+  }
+  return filled;
+}
+
+function labelOf(button: Element): string {
+  return button instanceof HTMLInputElement ? button.value : button.textContent;
 }
 
 function formTraits(form: HTMLFormElement, how: Traits["how"], button?: Element): Traits {
@@ -75,56 +128,17 @@ function formTraits(form: HTMLFormElement, how: Traits["how"], button?: Element)
   const action = attribute("action");
   const hazards: Hazards = [attribute("method")?.toLowerCase() === "post" ? "writes" : "may write"];
   if (action !== null) hazards.push(...departure(action, attribute("target")));
-  const fields = fieldsOf(form);
-  const signature = [action, ...fields.map(({ name, type }) => `${name}:${type}`)].join(" ");
-  return withFields({ how, hazards, form: signature }, fields);
+  const fields = fieldsIn(form);
+  // A form may add fields as it is filled in.
+  const signature = [action, fields[0]?.getAttribute("name"), fields[0]?.getAttribute("type")];
+  return withFields({ how, hazards, form: signature.join(" ") }, fields);
 }
 
-function fieldsOf(form: HTMLFormElement): Field[] {
-  const all = Reflect.get(HTMLFormElement.prototype, "elements", form);
-  return [...all].filter((element): element is Field => element.matches(FIELDS));
-}
-
-function looseFieldsBeside(button: Element): Field[] {
-  for (const around of ancestry(button).slice(1, 1 + MAX_LEVELS)) {
-    const fields = [...around.querySelectorAll<Field>(FIELDS)].filter(
-      (field) => !field.form && field.type !== "search",
-    );
-    if (fields.length > 0 || around.matches("li, tr, nav, dialog, [role=dialog], [role=row]"))
-      return fields;
-  }
-  return [];
-}
-
-function withFields(traits: Traits, all: Field[]): Traits {
-  const shown = all.filter((field) => isVisible(field) && !field.matches(":disabled, [readonly]"));
-  if (shown.some(isSecret)) traits.hazards.push("secret fields");
-  const radioGroups = new Set<string>();
-  const fields = shown.slice(0, MAX_FIELDS).flatMap((field): [number, string][] => {
-    if (field.type === "radio" && radioGroups.has(field.name)) return [];
-    if (field.type === "radio") radioGroups.add(field.name);
-    const value = valueIfEmpty(field, all);
-    return value ? [[idOf(field), value]] : [];
-  });
-  return { ...traits, fields };
-}
-
-function valueIfEmpty(field: Field, others: Field[]): string | undefined {
-  if (isSecret(field) || field.type === "file") return undefined;
-  if (field.type === "checkbox") return field.validity.valueMissing ? "true" : undefined;
-  if (field.type === "radio") {
-    const isChosen = others.some((other) => other.name === field.name && other.matches(":checked"));
-    return isChosen ? undefined : "true";
-  }
-  if (field.value) return undefined;
-  if (field instanceof HTMLSelectElement) return otherOption(field);
-  // A made-up text is none of its options.
-  return field.matches("[role=combobox]:not([required])") ? undefined : sampleFor(field);
-}
-
-function otherOption(select: HTMLSelectElement): string | undefined {
-  const option = [...select.options].find((at) => at.value && !at.matches(":checked, :disabled"));
-  return option && optionLabel(option);
+function withFields(traits: Traits, all: Element[]): Traits {
+  const shown = all.filter((field) => isOnShow(field));
+  if (shown.some((field) => isSecret(field) && !field.matches(":disabled, [readonly]")))
+    traits.hazards.push("secret fields");
+  return { ...traits, fields: samplesOf(all), refused: shown.some(hasComplaint) };
 }
 
 function fieldTraits(field: Field): Traits | null {
@@ -132,17 +146,15 @@ function fieldTraits(field: Field): Traits | null {
   if (isSecret(field) || field.matches("[type=range], [type=color], [type=radio]:checked"))
     return null;
   const hazards: Hazards = ["may write"];
-  if (field.matches("[type=checkbox], [type=radio], [role=combobox][readonly]"))
-    return { how: "click", hazards };
+  if (field.matches("[type=checkbox], [type=radio]")) return { how: "click", hazards };
   if (field instanceof HTMLSelectElement) {
     const value = otherOption(field);
     return value ? { how: "choose", hazards, value } : null;
   }
-  if (field.readOnly) return null;
   const { form } = field;
-  const value = field.value ? undefined : sampleFor(field);
-  if (!form) return { how: field.type === "textarea" ? "choose" : "enter", hazards, value };
-  const hasButton = [...form.querySelectorAll(SUBMITS)].some(isVisible);
-  const isFirst = fieldsOf(form).find(isVisible) === field;
-  return isFirst && !hasButton ? formTraits(form, "submit") : null;
+  if (form && !field.readOnly && !hasSubmitButton(form) && fieldsIn(form).find(isVisible) === field)
+    return formTraits(form, "submit");
+  if (isList(field) || (field.readOnly && !form)) return { how: "choose", hazards };
+  if (form || field.readOnly) return null;
+  return { how: field.type === "textarea" ? "choose" : "enter", hazards, value: nextValue(field) };
 }

@@ -20,6 +20,7 @@ class PlannedAction(WireModel):
     name: str = Field(default="", description="Of its control.")
     href: str | None = Field(default=None, description="Of a link to another page.")
     alike: int = Field(default=0, description="How many more controls it stands for.")
+    region: str = Field(default="", description="The part of its page that it shares turns with.")
 
 
 class StepRecord(WireModel):
@@ -39,6 +40,8 @@ class StepRecord(WireModel):
     )
     allowed: list[Literal["writes", "navigation"]] = []
     wrote: bool = Field(default=False, description="It changed something for real, or may have.")
+    unsent: bool = Field(default=False, description="Its form was filled in, and sent no request.")
+    pending: str | None = Field(default=None, description="What the page was still at work on.")
 
 
 class RunningStep(WireModel):

@@ -2,6 +2,7 @@
 // button in many rows, and links that differ by an id.
 
 import type { Traits } from "../../../content/inspect/actions.ts";
+import { textOf } from "../../../protocol/tree.ts";
 import { closest, findAll, proseOf, type TreeNode } from "../../view/nodes.ts";
 
 const ID = /\b(?=[a-f-]*\d)[\da-f-]{7,}\b|\b(?=[a-z]*\d)[a-z\d]{16,}\b|\d+|…/gi;
@@ -20,44 +21,49 @@ export interface Place {
 
 /** `isShared`: controls with this key are alike, and not merely named the same. */
 export function keyOf({ node, traits, heading, href }: Place): { key: string; isShared: boolean } {
-  const row = rowOf(node);
+  const row = isRecord(node) ? node : rowOf(node);
   const inRow = row && findAll(row, (at) => at.control && at.role === node.role).indexOf(node);
   if (href) {
     const { origin, pathname } = URL.parse(href) ?? {};
     const [, section, ...rest] = pathname?.split("/") ?? [];
     // The rows of a long list may name their records by a word.
-    const isRecord = row && isInLongList(row) && rest.length > 0;
-    const address = isRecord ? [origin, section, rest.length, inRow] : withoutIds(href);
+    const isNamed = row && isInLongList(row) && rest.length > 0;
+    const address = isNamed ? [origin, section, rest.length, inRow] : withoutIds(href);
     return { key: JSON.stringify([address, traits.hazards.includes("download")]), isShared: true };
   }
   const place = closest(row ?? node, (at) => at.layer || PLACES.test(at.role));
-  const isChoice = /^(option|radio|gridcell)$/.test(node.role);
-  const name = isChoice ? "" : row ? nameWithin(row, node) : node.name;
+  // Days and page numbers are choices too.
+  const isChoice =
+    /^(option|radio|gridcell)$/.test(node.role) || /^\d+$/.test(textOf(node.children ?? []));
+  // A list may be named by its choice, and a row by its record.
+  const isNameless = isChoice || node.role === "combobox" || node === row;
+  const name = isNameless ? "" : row ? nameWithin(row, node) : node.name;
   const under = row && findAll(row, (at) => at.role === "heading").length ? "" : heading;
   const parts = [node.role, name, traits.form, place?.role, place?.name, under];
   const isShared = !!row || isChoice;
   const text = JSON.stringify(parts);
   // Buttons that are not in rows may well differ by a number alone.
-  return {
-    key:
-      isShared || /^\d+$/.test(name ?? "")
-        ? withoutIds(text)
-        : JSON.stringify([name, withoutIds(text)]),
-    isShared,
-  };
+  return { key: isShared ? withoutIds(text) : JSON.stringify([name, withoutIds(text)]), isShared };
 }
 
 function withoutIds(text: string): string {
   return text.replace(ID, "0");
 }
 
+/** A row or a card that is clicked as a whole. An entry of a menu has just one text. */
+function isRecord(node: TreeNode): boolean {
+  if (node.role === "row") return true;
+  return !!node.item && node.role === "clickable" && proseOf(node, MAX_ROW_TEXT).includes(" | ");
+}
+
 /** The record that it belongs to. An entry of a menu is none, as it holds nothing but its control. */
 function rowOf(node: TreeNode): TreeNode | undefined {
   const row = closest(node.parent, (at) => at.item || at.role === "row");
-  if (!row || closest(node, (at) => at.layer && closest(at, (outer) => outer === row)))
+  const isPopup = (at: TreeNode) => at.layer || /^(menu|dialog|alertdialog)$/.test(at.role);
+  if (!row || closest(node, (at) => isPopup(at) && closest(at, (outer) => outer === row)))
     return undefined;
-  const isRecord = /^(row|listitem|article)$/.test(row.role) || isInLongList(row);
-  return isRecord && proseOf(row, MAX_ROW_TEXT, node) ? row : undefined;
+  const isRow = /^(row|listitem|article)$/.test(row.role) || isInLongList(row) || isRecord(row);
+  return isRow && proseOf(row, MAX_ROW_TEXT, node) ? row : undefined;
 }
 
 function isInLongList({ parent, role }: TreeNode): boolean {

@@ -1,11 +1,12 @@
 """Which of the plan's actions are still to run within the bounds, and why the others are not."""
 # Pydantic copies each default.
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from typing import Literal
 
 from pydantic import Field
 
+from browserbridge_mcp.features.audit.explore.plan import LINKS, name_of
 from browserbridge_mcp.features.audit.record import Audit, PlannedAction, StepRecord
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.model import WireModel
@@ -13,7 +14,13 @@ from browserbridge_shared.model import WireModel
 LOAD = "load"
 SKIPPED = "skipped"
 _NOT_RUN = "Not run"
-_MAX_NAMED = 12
+_UNSENT = "Filled in, but no request followed"
+_PENDING = "The page was still at work after"
+_MAX_NAMED = 6
+# How many steps one control, a part of a page and a whole view take before others have a turn.
+_BRANCH_TURN = 8
+_REGION_TURN = 12
+_VIEW_TURN = 24
 
 
 class Bounds(WireModel):
@@ -43,11 +50,34 @@ class Agenda:
             raise BridgeError(ErrorCode.INVALID_TOOL_INPUT, message)
 
     def due(self) -> list[PlannedAction]:
+        """Those whose turn it is, so that one crowded region does not use up `max_steps`."""
         done = self._done()
         if len(done - {LOAD}) >= self._bounds.max_steps:
             return []
         left = [at for at in self._audit.plan if at.id not in done | self._unreached]
-        return [at for at in left if not self._bound_on(at) and not self._why_skipped(at)]
+        due = [at for at in left if not self._bound_on(at) and not self._why_skipped(at)]
+        regions = Counter(self._region_of(at) for at in self._audit.plan if at.id in done)
+        views = Counter(view for view, region in regions.elements() if region != LINKS)
+
+        branches = Counter(self._branch_of(at).id for at in self._audit.plan if at.id in done)
+
+        def turn(action: PlannedAction) -> int:
+            view, region = self._region_of(action)
+            in_view = 0 if region == LINKS else views[view] // _VIEW_TURN
+            in_branch = branches[self._branch_of(action).id] // _BRANCH_TURN
+            return max(in_branch, regions[view, region] // _REGION_TURN, in_view)
+
+        turns = {at.id: turn(at) for at in due}
+        first = min(turns.values(), default=0)
+        return [at for at in due if turns[at.id] == first]
+
+    def _branch_of(self, action: PlannedAction) -> PlannedAction:
+        """What a dialog or a menu holds counts for the control of the view that opened it."""
+        own = (at for at in self.path_to(action) if at.view == action.view and at.region != LINKS)
+        return next(own, action)
+
+    def _region_of(self, action: PlannedAction) -> tuple[str, str]:
+        return action.view, self._branch_of(action).region
 
     def is_done(self, action_id: str) -> bool:
         return action_id in self._done()
@@ -92,14 +122,27 @@ class Agenda:
             elif action.id in self._unreached:
                 left["as their controls could not be reached"].append(action.id)
             elif reason := self._why_skipped(action):
-                self._record_skip(action, reason)
-                left["as they were skipped"].append(action.id)
+                target = f" It leads to {action.href}." if action.href else ""
+                self._record_skip(action, f"Not run, {reason}.{target}")
+                left[reason].append(action.id)
             elif len(done - {LOAD}) >= self._bounds.max_steps:
                 left[f"beyond maxSteps {self._bounds.max_steps}"].append(action.id)
             else:
                 left["so far"].append(action.id)
-        gaps = [gap for gap in self._audit.gaps if not gap.startswith(_NOT_RUN)]
-        self._audit.gaps = [f"{_NOT_RUN}, {why}: {_list(left[why])}." for why in left] + gaps
+        steps = [step for step in self._audit.steps if step.action_id != LOAD]
+        groups = {
+            _UNSENT: [step.action_id for step in steps if step.unsent],
+            **{f"{_NOT_RUN}, {why}": ids for why, ids in left.items()},
+            _PENDING: [step.action_id for step in steps if step.pending],
+        }
+        own = (_UNSENT, _NOT_RUN, _PENDING)
+        others = [gap for gap in self._audit.gaps if not gap.startswith(own)]
+        lines = [f"{head}: {self._list(ids)}." for head, ids in groups.items() if ids]
+        self._audit.gaps = lines + others
+
+    def _list(self, ids: list[str]) -> str:
+        more = f" and {len(ids) - _MAX_NAMED} more" if len(ids) > _MAX_NAMED else ""
+        return ", ".join(name_of(self.action(at)) for at in ids[:_MAX_NAMED]) + more
 
     def _done(self) -> set[str]:
         return {step.action_id for step in self._audit.steps if not self._runs_again(step)}
@@ -117,21 +160,21 @@ class Agenda:
     def _bound_on(self, action: PlannedAction) -> str | None:
         path, only = self.path_to(action), self._bounds.only
         if only is not None and not any(at.id in only for at in path):
-            return "as only names others"
+            return "as they were not asked for"
         is_deep = len(path) > self._bounds.max_depth and action.id not in (only or [])
         return f"beyond maxDepth {self._bounds.max_depth}" if is_deep else None
 
     def _why_skipped(self, action: PlannedAction) -> str | None:
         for at in self.path_to(action):
             if at.id in self._skip or self.is_named_to_skip(at.name):
-                return "It is named in skip." if at is action else f"It needs {at.id}, in skip."
+                return "as they are in skip" if at is action else "as the way to them is in skip"
         hazards = action.hazards
         if "upload" in hazards:
-            return "An audit uploads nothing."
+            return "as an audit uploads nothing"
         if "secret fields" in hazards and self._bounds.allow_writes:
-            return "A form with secret fields is never sent for real."
+            return "as a form with secret fields is never sent for real"
         if action.href and {"other site", "other app", "download"} & set(hazards):
-            return f"It leads to {action.href}, which an audit does not open."
+            return "as an audit opens no other site, app or download"
         return None
 
     def _record_skip(self, action: PlannedAction, reason: str) -> None:
@@ -142,8 +185,3 @@ class Agenda:
             self.record(
                 StepRecord(action_id=action.id, what=what, url=url, outcome=SKIPPED, reason=reason)
             )
-
-
-def _list(ids: list[str]) -> str:
-    more = f" and {len(ids) - _MAX_NAMED} more" if len(ids) > _MAX_NAMED else ""
-    return ", ".join(ids[:_MAX_NAMED]) + more

@@ -5,37 +5,47 @@ from contextlib import suppress
 
 from browserbridge_mcp.core.browser import Browser
 from browserbridge_mcp.features.audit.explore.agenda import LOAD, Agenda, Bounds
+from browserbridge_mcp.features.audit.explore.forms import Form, is_unfinished
 from browserbridge_mcp.features.audit.explore.gestures import steps_for
+from browserbridge_mcp.features.audit.explore.outcomes import (
+    CUT_SHORT,
+    OUT_OF_REACH,
+    PAGE_STUCK,
+    REFUSALS,
+    ends_the_call,
+    may_have_run,
+    new_step,
+)
 from browserbridge_mcp.features.audit.explore.page_state import (
+    another_page,
     is_altered,
     is_spoiled,
+    may_be_drawing,
     why_not_discovered,
 )
-from browserbridge_mcp.features.audit.explore.plan import add_gap, extend_plan, find_on
+from browserbridge_mcp.features.audit.explore.plan import (
+    LINKS,
+    add_gap,
+    extend_plan,
+    find_on,
+    name_of,
+)
 from browserbridge_mcp.features.audit.explore.sandbox import OutOfTime, SandboxTab, Save
 from browserbridge_mcp.features.audit.explore.steps import StepWriter
 from browserbridge_mcp.features.audit.record import Audit, PlannedAction, RunningStep, StepRecord
 from browserbridge_mcp.relay.answers import raise_failure
 from browserbridge_shared.errors import BridgeError, ErrorBody, ErrorCode
 from browserbridge_shared.page_messages import Answer
+from browserbridge_shared.steps import Step
 from browserbridge_shared.survey import PageAction, Survey
 
 MAX_RECORD_BYTES = 2_000_000
 _STEP_SECONDS = 1.5
+_OVERTIME_SECONDS = 3
 # For a control to become usable: in a page that earlier steps have used, and in one just restored.
 _BRIEF_WAIT_MS = 200
 _FULL_WAIT_MS = 1000
-_OUT_OF_REACH = (ErrorCode.STALE_REF, ErrorCode.TARGET_NOT_FOUND, ErrorCode.TARGET_OBSCURED)
-_CUT_SHORT = (ErrorCode.ABORTED, ErrorCode.OUTCOME_UNKNOWN)
-_PAGE_STUCK = (
-    ErrorCode.TIMEOUT, ErrorCode.DIALOG_OPEN, ErrorCode.UNSUPPORTED_PAGE, ErrorCode.PAGE_CHANGED,
-    ErrorCode.NAVIGATION_FAILED,
-)  # fmt: skip
-_ENDS_THE_CALL = (
-    ErrorCode.STOPPED_BY_USER, ErrorCode.INTERRUPTED_BY_USER, ErrorCode.APPROVAL_DENIED,
-    ErrorCode.PERMISSION_DENIED, ErrorCode.TAB_NOT_FOUND, ErrorCode.BROWSER_BUSY,
-    ErrorCode.RATE_LIMITED, ErrorCode.INVALID_MESSAGE,
-)  # fmt: skip
+_DRAWING_MS = 2000
 
 
 async def execute(browser: Browser, audit: Audit, bounds: Bounds, save: Save) -> None:
@@ -73,6 +83,8 @@ class _Explorer:
         # The actions since that load, and the last one that only its own sequels may follow.
         self._trail: list[str] = []
         self._altered_by: str | None = None
+        # A form that the last call left half done.
+        self._resumed: PlannedAction | None = None
 
     async def run(self) -> None:
         if self._audit.running:
@@ -83,7 +95,8 @@ class _Explorer:
             if len(self._audit.model_dump_json(exclude_defaults=True)) > MAX_RECORD_BYTES:
                 add_gap(self._audit, "The record is full. Audit the rest under a new id.")
                 break
-            await self._explore(min(due, key=self._rank))
+            first, self._resumed = self._resumed, None
+            await self._explore(first if first and first in due else min(due, key=self._rank))
             await self._save(self._audit)
         self._audit.finished = True
 
@@ -95,7 +108,11 @@ class _Explorer:
         control = self._find(action)
         if action.href or (control and control.role == "tab"):
             return (start is None, True, replays, not control or control.role != "tab", len(path))
-        return (start is None, False, replays, -len(path), not (control and control.fields))
+        # A dialog's last button usually sends it, and the others close it.
+        sends = control is not None and bool(control.fields or control.submits)
+        order = -int(action.id[1:]) if sends and action.after else 0
+        is_vague = control is not None and control.role == "clickable"
+        return (start is None, False, replays, is_vague, -len(path), not sends, order)
 
     def _find(self, action: PlannedAction) -> PageAction | None:
         return find_on(self._page, action) if self._page else None
@@ -118,6 +135,10 @@ class _Explorer:
         if not await self._follow(path, is_last_try=True):
             reason = "Its control was not there after a new load, or only a write leads to it."
             self._agenda.give_up(action, reason)
+            # The same way would be gone again for each of the others.
+            for other in self._agenda.due():
+                if other.after == action.after and not self._find(other):
+                    self._agenda.give_up(other, reason)
 
     async def _follow(self, path: list[PlannedAction], is_last_try: bool) -> bool:
         """Replays the way to the last action, and runs that. Gives whether it has its step."""
@@ -136,7 +157,7 @@ class _Explorer:
         if not self._find(path[-1]):
             return False
         step = await self._perform(path[-1], _FULL_WAIT_MS if is_last_try else _BRIEF_WAIT_MS)
-        if step.outcome in _OUT_OF_REACH and not is_last_try and not step.wrote:
+        if step.outcome in OUT_OF_REACH and not is_last_try and not step.wrote:
             return False
         self._agenda.record(step)
         return True
@@ -144,32 +165,47 @@ class _Explorer:
     async def _perform(
         self, action: PlannedAction, timeout_ms: int, is_replay: bool = False
     ) -> StepRecord:
-        before, control = self._page, self._find(action)
-        assert before and control
-        fields = [at for at in control.fields if not self._agenda.is_named_to_skip(at.name)]
-        while True:
-            self._check_time()
-            steps = steps_for(control, fields, not self._bounds.allow_writes, timeout_ms)
-            answer = await self._tab.run(steps, None if is_replay else action.id, before.url)
-            failed = answer.error.step if answer.error else None
-            if failed is None or failed >= len(fields) or _ends_the_call(answer.error):
-                break
-            # The form may well go without a field that took no value.
-            fields = fields[failed + 1 :]
-        step, page = await self._conclude(answer)
+        before = self._page
+        assert before
+        form = Form(action, before, self._agenda.is_named_to_skip, not self._bounds.allow_writes)
+        self._check_time()
+        step, page = await self._attempt(form, timeout_ms, is_replay, before.url)
+        while page and not self._writer.has_sent and form.revise(page, step):
+            step, page = await self._attempt(form, timeout_ms, is_replay, before.url, step)
+        step.unsent = form.is_stuck and not self._writer.has_sent
+        if page and action.region == LINKS and may_be_drawing(before, page, step):
+            pause = [Step(action="wait", timeout_ms=_DRAWING_MS)]
+            answer = await self._tab.run(pause, None if is_replay else action.id, before.url)
+            step, page = await self._conclude(answer, step)
         self._trail.append(action.id)
         if page is None:
             return step
         if is_spoiled(before, page, self._bounds.allow_navigation):
             if {at.key for at in page.actions} - {at.key for at in self._audit.plan}:
                 why = "it left the page, or may have signed out"
-                add_gap(self._audit, f"What {action.id} revealed was not run: {why}.")
+                add_gap(self._audit, f"What {name_of(action)} revealed was not run: {why}.")
             return step
         self._page = page
         if is_altered(before, page, step):
             self._altered_by = action.id
-        extend_plan(self._audit, page, action.id, before)
+        if not is_replay:
+            extend_plan(self._audit, page, action.id, before)
         return step
+
+    async def _attempt(
+        self, form: Form, timeout_ms: int, is_replay: bool, url: str, last: StepRecord | None = None
+    ) -> tuple[StepRecord, Survey | None]:
+        fields = form.fields
+        while True:
+            # A batch that outlasts the call keeps the tab, and so the form as far as it has come.
+            self._check_time(-_OVERTIME_SECONDS)
+            steps = steps_for(form.control, fields, not self._bounds.allow_writes, timeout_ms)
+            answer = await self._tab.run(steps, None if is_replay else form.action.id, url)
+            failed = answer.error.step if answer.error else None
+            if failed is None or failed >= len(fields) or ends_the_call(answer.error):
+                return await self._conclude(answer, last)
+            # The form may well go without a field that took no value.
+            fields = fields[failed + 1 :]
 
     async def _load(self) -> None:
         self._check_time()
@@ -185,37 +221,31 @@ class _Explorer:
         if page is None:
             raise BridgeError(ErrorCode.TIMEOUT, "In the audit's tab, the page does not answer.")
         if why := why_not_discovered(self._audit, page, is_first):
-            raise self._another_page(why, step)
+            raise another_page(self._audit, why, step)
         self._page = page
         extend_plan(self._audit, page)
         if is_first:
             self._agenda.record(step)
             await self._save(self._audit)
 
-    def _another_page(self, why: str, load: StepRecord) -> BridgeError:
-        message = f"In the audit's own tab, the page is not the one that was discovered: {why}."
-        if any(step.wrote for step in self._audit.steps):
-            message += " An allowed write may have signed the browser out."
-        elif held := [request for request in load.requests if request.held]:
-            message += f" It may need {held[0].method} {held[0].url}, which a dry run holds."
-        else:
-            message += " Its login or its state may live only in the memory of the first tab."
-        add_gap(self._audit, message)
-        return BridgeError(ErrorCode.PAGE_CHANGED, message)
-
-    async def _conclude(self, answer: Answer) -> tuple[StepRecord, Survey | None]:
+    async def _conclude(
+        self, answer: Answer, last: StepRecord | None = None
+    ) -> tuple[StepRecord, Survey | None]:
         """The step of the batch that was running, and the page after it, if that answers."""
         running, error = self._audit.running, answer.error
         assert running
         self._page = None
-        step = self._new_step(running, error)
+        step = new_step(self._agenda, running, error)
+        if last:
+            step.requests, step.errors, step.stopped = last.requests, last.errors, last.stopped
+            step.wrote |= last.wrote
         try:
-            if error and _ends_the_call(error):
+            if error and ends_the_call(error):
                 raise BridgeError.from_body(error)
             page = await self._survey()
         except BridgeError:
             was_denied = step.outcome == ErrorCode.APPROVAL_DENIED
-            step.wrote |= "writes" in running.allowed and _may_have_run(answer)
+            step.wrote |= "writes" in running.allowed and may_have_run(answer)
             if running.action_id not in (None, LOAD) and (step.wrote or was_denied):
                 self._agenda.record(step)
                 add_gap(self._audit, f"{step.action_id}: its requests were not seen.")
@@ -233,24 +263,12 @@ class _Explorer:
         try:
             return await self._tab.survey()
         except BridgeError as error:
-            if error.body.code not in _PAGE_STUCK:
+            if error.body.code not in PAGE_STUCK:
                 raise
             add_gap(self._audit, f"The page could not be read after a step ({error.body.code}).")
         await self._tab.close()
         self._writer = StepWriter(self._audit)
         return None
-
-    def _new_step(self, running: RunningStep, error: ErrorBody | None) -> StepRecord:
-        action_id = running.action_id or LOAD
-        return StepRecord(
-            action_id=action_id,
-            what="load the page" if action_id == LOAD else self._agenda.action(action_id).what,
-            url=running.url,
-            outcome=error.code if error else "ok",
-            reason=error.message if error else None,
-            allowed=running.allowed,
-            wrote="writes" in running.allowed and error is not None and error.code in _CUT_SHORT,
-        )
 
     async def _resume(self, running: RunningStep) -> None:
         """The last call ended before it knew what came of this batch."""
@@ -261,7 +279,9 @@ class _Explorer:
         if code == ErrorCode.RUN_NOT_FOUND:
             message = "The call ended while it ran. It is not repeated."
             answer.error = ErrorBody(code=ErrorCode.OUTCOME_UNKNOWN, message=message, step=0)
-        is_usable = running.allowed == self._bounds.allowed and not answer.error
+        # A form that the page has turned down is as good a start as any.
+        is_whole = not answer.error or answer.error.code in REFUSALS
+        is_usable = running.allowed == self._bounds.allowed and is_whole
         try:
             if running.action_id == LOAD and is_usable:
                 return await self._take_load(answer, is_first=True)
@@ -270,27 +290,23 @@ class _Explorer:
             if error.body.code != ErrorCode.TAB_NOT_FOUND:
                 raise
             return await self._tab.close()
-        if running.action_id not in (None, LOAD) and (step.wrote or step.outcome not in _CUT_SHORT):
-            self._agenda.record(step)
-        if page and is_usable and not any(at.kind == "removal" for at in page.stopped):
+        action = self._agenda.action(step.action_id) if step.action_id != LOAD else None
+        may_go_on = page and is_usable and not any(at.kind == "removal" for at in page.stopped)
+        if page and may_go_on:
             self._page, self._trail = page, [step.action_id]
+            control = self._find(action) if action else None
+            if control and is_unfinished(control) and not (self._writer.has_sent or step.wrote):
+                self._resumed = action
+                return None
+        if action and (step.wrote or step.outcome not in CUT_SHORT):
+            self._agenda.record(step)
+        if page and may_go_on:
             if running.action_id:
                 extend_plan(self._audit, page, running.action_id)
         else:
             await self._tab.close()
             self._writer = StepWriter(self._audit)
 
-    def _check_time(self) -> None:
-        if self._tab.seconds_left() < _STEP_SECONDS:
+    def _check_time(self, needed: float = _STEP_SECONDS) -> None:
+        if self._tab.seconds_left() < needed:
             raise OutOfTime
-
-
-def _ends_the_call(error: ErrorBody | None) -> bool:
-    return error is not None and error.code in _ENDS_THE_CALL
-
-
-def _may_have_run(answer: Answer) -> bool:
-    error = answer.error
-    if error is None:
-        return True
-    return error.step is not None and (bool(answer.data) or error.code == ErrorCode.STOPPED_BY_USER)

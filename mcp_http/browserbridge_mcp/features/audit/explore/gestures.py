@@ -10,12 +10,12 @@ def steps_for(
     action: PageAction, fields: list[SampleField], is_dry: bool, timeout_ms: int
 ) -> list[Step]:
     """The last step is the action itself. Each before it fills in one field."""
-    steps = [Step(action="fill", ref=field.ref, value=field.value) for field in fields]
-    if action.value is not None:
-        steps.append(Step(action="fill", ref=action.ref, value=action.value))
+    steps = [_setting(field.ref, field.value) for field in fields]
+    if action.value is not None or action.how == "choose":
+        steps.append(_setting(action.ref, action.value))
     if action.how == "enter":
         steps.append(Step(action="press", ref=action.ref, key="Enter"))
-    elif action.how != "choose" or action.value is None:
+    elif action.how != "choose":
         steps.append(Step(action="submit" if action.how == "submit" else "click", ref=action.ref))
     for step in steps:
         step.timeout_ms = timeout_ms
@@ -23,3 +23,9 @@ def steps_for(
         step.dialog = "accept" if is_dry else "dismiss"
         step.prompt_text = _PROMPT_ANSWER if is_dry else None
     return steps
+
+
+def _setting(ref: str, value: str | None) -> Step:
+    if value is None:
+        return Step(action="select", ref=ref, values=[])
+    return Step(action="fill", ref=ref, value=value)

@@ -1,7 +1,8 @@
 """What the audit's page is still good for, after the steps that have run in it."""
 
-from browserbridge_mcp.features.audit.explore.plan import view_of
+from browserbridge_mcp.features.audit.explore.plan import add_gap, view_of
 from browserbridge_mcp.features.audit.record import Audit, StepRecord
+from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.survey import Survey
 
 
@@ -26,6 +27,14 @@ def is_altered(before: Survey, after: Survey, step: StepRecord) -> bool:
     return has_lost_controls and any(request.held for request in step.requests)
 
 
+def may_be_drawing(before: Survey, after: Survey, step: StepRecord) -> bool:
+    """A router may change the address, or fetch a view, well before it shows that view."""
+    is_under_way = view_of(before.url) != view_of(after.url) or step.pending is not None
+    is_held_up = any(stopped.kind != "addition" for stopped in after.stopped)
+    is_same = _keys(after) <= _keys(before)
+    return step.outcome == "ok" and is_under_way and is_same and not is_held_up
+
+
 def why_not_discovered(audit: Audit, page: Survey, is_first: bool) -> str | None:
     """Data can change between loads, so only the first is held against the plan."""
     if not page.document:
@@ -41,6 +50,18 @@ def why_not_discovered(audit: Audit, page: Survey, is_first: bool) -> str | None
     if left := [stopped.what for stopped in page.stopped if stopped.kind == "page"]:
         return f"it would go to {left[0]}"
     return None if shared else "it has none of the planned controls"
+
+
+def another_page(audit: Audit, why: str, load: StepRecord) -> BridgeError:
+    message = f"In the audit's own tab, the page is not the one that was discovered: {why}."
+    if any(step.wrote for step in audit.steps):
+        message += " An allowed write may have signed the browser out."
+    elif held := [request for request in load.requests if request.held]:
+        message += f" It may need {held[0].method} {held[0].url}, which a dry run holds."
+    else:
+        message += " Its login or its state may live only in the memory of the first tab."
+    add_gap(audit, message)
+    return BridgeError(ErrorCode.PAGE_CHANGED, message)
 
 
 def _keys(page: Survey) -> set[str]:

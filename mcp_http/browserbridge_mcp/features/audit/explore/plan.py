@@ -11,9 +11,12 @@ from browserbridge_shared.page_messages import SurveyPage
 from browserbridge_shared.survey import PageAction, Survey
 
 MAX_ACTIONS = 1000
+# The region of links, tabs and all else that a page's navigation holds.
+LINKS = "links"
 # A large page on a busy machine needs longer than other reads.
 SURVEY_MS = 10_000
 _MAX_GAPS = 30
+_MAX_NAME = 30
 _VERBS = {"click": "click", "submit": "send the form of", "enter": "enter text in", "choose": "set"}
 _SEGMENT_WITH_ID = re.compile(r"[^/]*[\d…][^/]*")
 
@@ -45,9 +48,14 @@ def extend_plan(
     planned = {(action.key, action.view) for action in audit.plan}
     keys = {key for key, _ in planned}
     stayed = {(action.key, action.ref) for action in before.actions} if before else set()
+    # What stands around a control is part of its key, and may have changed.
+    same = {(at.ref, at.name) for at in before.actions} if before else set()
     for action in page.actions:
+        if before and before.url == page.url and (action.ref, action.name) in same:
+            continue
         # Another view may have a button of the same name, which does something else.
-        is_same = action.href or (action.key, action.ref) in stayed or (action.key, view) in planned
+        is_shared = action.href or (action.region == LINKS and action.role != "tab")
+        is_same = is_shared or (action.key, action.ref) in stayed or (action.key, view) in planned
         if action.key in keys and is_same:
             continue
         if len(audit.plan) >= MAX_ACTIONS:
@@ -64,6 +72,7 @@ def extend_plan(
                 name=action.name,
                 href=action.href,
                 alike=action.alike,
+                region=action.region,
             )
         )
 
@@ -86,6 +95,13 @@ def add_gap(audit: Audit, gap: str) -> None:
         audit.gaps.append(gap)
 
 
+def name_of(action: PlannedAction) -> str:
+    """Such as `a3 "Save"`."""
+    name = action.name or action.href or action.what
+    return f'{action.id} "{name if len(name) <= _MAX_NAME else name[: _MAX_NAME - 1] + "…"}"'
+
+
 def _describe(action: PageAction) -> str:
-    verb = "fill in and click" if action.how == "click" and action.fields else _VERBS[action.how]
+    fills = action.how == "click" and any(not field.spare for field in action.fields)
+    verb = "fill in and click" if fills else _VERBS[action.how]
     return f"{verb} {action.role} {action.name or action.href or ''}".rstrip()

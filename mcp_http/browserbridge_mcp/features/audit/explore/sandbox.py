@@ -30,6 +30,7 @@ Save = Callable[[Audit], Awaitable[None]]
 # What a call keeps for the report.
 REPORT_SECONDS = 12
 _CLOSE_SECONDS = 4
+_SEND_SECONDS = 1
 # The result's view of the page is not read.
 _RESULT_TOKENS = 300
 
@@ -85,7 +86,7 @@ class SandboxTab:
     async def _in_time(self, waiting: Awaitable[Answer], run_id: str) -> Answer:
         """A run that is not over stays in the record, and its tab stays open."""
         try:
-            answer = await asyncio.wait_for(waiting, self.seconds_left())
+            answer = await asyncio.wait_for(waiting, max(self.seconds_left(), _SEND_SECONDS))
         except TimeoutError:
             answer = await self._browser.send(GetRun(run_id=run_id, answer_ms=1))
         if answer.error and unfinished_run(answer):

@@ -2,7 +2,7 @@
 
 from itertools import count
 
-from browserbridge_mcp.features.audit.explore.plan import add_gap
+from browserbridge_mcp.features.audit.explore.plan import add_gap, view_of
 from browserbridge_mcp.features.audit.record import Audit, StepRecord
 from browserbridge_shared.errors import ErrorCode
 from browserbridge_shared.evidence import Evidence, SeenRequest
@@ -30,6 +30,8 @@ class StepWriter:
 
     def __init__(self, audit: Audit) -> None:
         self._audit = audit
+        # Whether a request followed the last gesture of the latest step.
+        self.has_sent = False
         known = [request.id for step in audit.steps for request in step.requests]
         self._ids = count(max(known, default=0) + 1)
         # Those that were under way, with where they are kept. The browser tells of them again.
@@ -45,10 +47,13 @@ class StepWriter:
             return
         requests = [request for request in new if request]
         _mark_refused(step, page.stopped)
+        # Filling in a field may fetch its suggestions.
+        last = max((at.at for at in evidence.actions), default=0)
+        self.has_sent = any(at.at >= last and _is_call(at) for at in requests)
         if len(step.requests) >= _MAX_REQUESTS:
-            add_gap(self._audit, f"{step.action_id}: only {_MAX_REQUESTS} requests are kept.")
+            add_gap(self._audit, f"A step keeps only its first {_MAX_REQUESTS} requests.")
         if evidence.pending:
-            add_gap(self._audit, f"{step.action_id} was still at work: {evidence.pending[0]}.")
+            step.pending = evidence.pending[0]
         is_dry = "writes" not in step.allowed
         messages = [at for at in page.stopped if at.kind == "message"]
         if messages and is_dry:
@@ -58,6 +63,9 @@ class StepWriter:
             _WORDING[at.kind].format(at.what) for at in page.stopped if is_dry or at not in messages
         ]
         step.wrote |= not is_dry and (_has_written(requests) or bool(messages))
+        # The text of another view is no answer.
+        if view_of(page.url) != view_of(step.url):
+            evidence = evidence.model_copy(update={"messages": []})
         _add_texts(step, evidence, _first_stop(requests, page.stopped))
 
     def _take(self, seen: SeenRequest, step: StepRecord | None) -> SeenRequest | None:
@@ -102,11 +110,16 @@ def _mark_refused(step: StepRecord, stopped: list[Stopped]) -> None:
         step.outcome, step.reason = "ok", None
 
 
+def _is_call(request: SeenRequest) -> bool:
+    calls = ("fetch", "document", "frame", "stream", "beacon")
+    return request.resource in calls or bool(request.held)
+
+
 def _is_worth_keeping(request: SeenRequest, kept: list[SeenRequest]) -> bool:
     same = (request.method, request.url, request.status, request.body_id)
     if sum((at.method, at.url, at.status, at.body_id) == same for at in kept) >= _MAX_REPEATS:
         return False
-    if request.resource in ("fetch", "document", "frame", "stream", "beacon") or request.held:
+    if _is_call(request):
         return True
     return (request.status or 0) >= 400 or (bool(request.error) and not request.incidental)
 

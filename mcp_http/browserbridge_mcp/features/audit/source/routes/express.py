@@ -19,7 +19,8 @@ from browserbridge_mcp.features.audit.source.scripts import Script
 
 _HINTS = ("express", "Hono", "astify", "koa", "app.", "App.", "outer.", "server.")
 _CREATION = re.compile(
-    r"(?<![\w$])([\w$]++)(?:: ?[\w.<>]{1,60}+)? ?= ?(?:await |new )?"
+    r"(?<![\w$])(?!exports\b)([\w$]++)(?:: ?[\w.<>]{1,60}+)? ?= ?"
+    r"(?:(?:module\.)?exports(?:\.[\w$]++)? ?= ?){0,2}(?:await |new )?"
     r"(?:[\w$]++\.|require\(\"++\)\.?)?"
     r"(express|Router|(?:OpenAPI)?Hono|[fF]astify|Koa|KoaRouter|(?<=\)))(?:<[^()]{0,200}+)?\("
 )

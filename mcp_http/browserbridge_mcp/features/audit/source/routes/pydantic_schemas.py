@@ -1,7 +1,10 @@
 """The JSON Schema of a type annotation. What the code does not plainly show stays unconstrained."""
 
 import ast
+import re
 from dataclasses import dataclass
+
+from pydantic.alias_generators import to_camel, to_pascal, to_snake
 
 from browserbridge_mcp.features.audit.source.paths import UNKNOWN
 from browserbridge_mcp.features.audit.source.routes.python_names import (
@@ -29,6 +32,8 @@ _TYPES = {
 _MODEL_BASES = ("BaseModel", "SQLModel")
 # These run first, and may turn any input into a valid one.
 _CONVERTERS = ("BeforeValidator", "PlainValidator", "WrapValidator", "SkipValidation")
+_ALIAS_GENERATORS = {each.__name__: each for each in (to_camel, to_pascal, to_snake)}
+_GENERATOR_SETTING = re.compile(r"alias_generator'? ?[=:] ?(?:\w++\.)*+(\w*+)")
 _MAX_DEPTH = 12
 
 
@@ -138,9 +143,11 @@ class Schemas:
     def _model(self, classes: list[Value], external: set[str], depth: int) -> Json:
         members = [(each, owner.scope) for owner in classes for each in _members(owner.node)]
         settings = " ".join(ast.unparse(each) for each, _ in members if _is_setting(each))
-        # An unknown base, a generator of aliases or a hook may change any name or requirement.
+        generators = [_ALIAS_GENERATORS.get(each) for each in _GENERATOR_SETTING.findall(settings)]
+        generate = generators[-1] if generators else str
+        # An unknown base or generator of aliases, or a hook, may change any name or requirement.
         is_table = "table=True" in settings
-        if external - {*_MODEL_BASES, "Generic"} or "alias_generator" in settings or is_table:
+        if external - {*_MODEL_BASES, "Generic"} or not generate or is_table:
             return {"type": "object"}
         hooks = [
             decorator
@@ -152,7 +159,7 @@ class Schemas:
         if any(last_name(each) in ("model_validator", "root_validator") for each in hooks):
             return {}
         converted = {getattr(name, "value", "*") for each in hooks for name in each.args}
-        fields: dict[str, tuple[str, Json, bool]] = {}
+        fields: dict[str, tuple[list[str], Json, bool]] = {}
         for member, scope in members:
             if not (isinstance(member, ast.AnnAssign) and isinstance(member.target, ast.Name)):
                 continue
@@ -161,16 +168,20 @@ class Schemas:
             if name.startswith(("_", "model_config")) or "ClassVar" in ast.dump(member.annotation):
                 continue
             calls = [e.node for e in annotation.extras if last_name(e.node) == "Field"]
-            key = self.wire_name(name, [member.value, *calls], scope)
-            if key == UNKNOWN or (key != name and "_name" in settings):
+            key = self.wire_name(generate(name), [member.value, *calls], scope)
+            if key == UNKNOWN:
                 continue
+            # Such as `populate_by_name`, by which a field takes either name.
+            keys = [key, name] if key != name and "_name" in settings else [key]
             schema = {} if converted & {name, "*"} else self.of(annotation, depth)
-            fields[name] = key, schema, all(map(is_required, [member.value, *calls]))
+            fields[name] = keys, schema, all(map(is_required, [member.value, *calls]))
+        needed = [keys for keys, _, required in fields.values() if required]
+        either = [{"anyOf": [{"required": [key]} for key in keys]} for keys in needed if keys[1:]]
         return {
             "type": "object",
-            "properties": {key: schema for key, schema, _ in fields.values()},
-            "required": [key for key, _, required in fields.values() if required],
-        }
+            "properties": {key: schema for keys, schema, _ in fields.values() for key in keys},
+            "required": [keys[0] for keys in needed if not keys[1:]],
+        } | ({"allOf": either} if either else {})
 
     def wire_name(self, name: str, calls: list[ast.AST | None], scope: Scope) -> str:
         for keyword in ("validation_alias", "alias"):
