@@ -4,6 +4,7 @@ python -m bench.tracing [--repeats N] [--seed N]
 """
 
 import argparse
+import gc
 import multiprocessing
 import os
 import platform
@@ -44,6 +45,8 @@ def _peak_mib() -> float:
 
 
 def measure(root: Path, planted: list[Planted]) -> Measure:
+    # As every `browserbridge` process has it.
+    gc.set_threshold(10_000)
     start_mib, started = _peak_mib(), time.perf_counter()
     sources = scan(root)
     sources.as_openapi()

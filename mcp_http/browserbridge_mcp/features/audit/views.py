@@ -210,6 +210,8 @@ def _request_lines(request: SeenRequest) -> Iterable[str]:
 def _step_lines(step: StepRecord, shown: SeenRequest | None) -> Iterable[str]:
     yield from (f"message: {text}" for text in step.messages)
     yield from (f"error: {text}" for text in step.errors)
+    if step.pending:
+        yield f"still at work: {step.pending}"
     yield from (f"stopped: {text}" for text in step.stopped)
     yield from (f"after the audit stopped something: {text}" for text in step.after_stop)
     for one in step.requests:
