@@ -20,6 +20,7 @@ import { randomId } from "../lib/random-id.ts";
 import { withTimeout } from "../lib/time.ts";
 import type { Caller } from "../permissions/access.ts";
 import { logOutcome } from "../permissions/request-log.ts";
+import { requestStateOf } from "../state/request-state.ts";
 import { tabNumberOf } from "../state/tab-numbers.ts";
 import type { KeyClaim } from "./idempotency-store.ts";
 import * as idempotency from "./idempotency-store.ts";
@@ -139,9 +140,12 @@ async function join(run: Run, claim: KeyClaim, holder: Run): Promise<Outcome> {
   return outcome;
 }
 
-async function awaitRun(run: Run, { timeoutMs }: Caller, answerMs = timeoutMs): Promise<Outcome> {
+async function awaitRun(run: Run, caller: Caller, answerMs = caller.timeoutMs): Promise<Outcome> {
+  const { agent, timeoutMs } = caller;
   const next = Promise.race([run.outcome, nextCheckpoint(run.batch)]);
   const outcome = await withTimeout(Math.min(answerMs, timeoutMs), next, () => undefined);
+  // An error names its tab also if a later request brings it.
+  if (outcome) requestStateOf(agent).tabId ??= requestStateOf(run.batch.agent).tabId;
   return outcome || throwUnfinished(run);
 }
 
