@@ -33,7 +33,7 @@ server_error(Method, Where, Status) :-
 """
 
 _SPECS = """\
-# `browserbridge spec check` checks these on a live tab.
+# The command `spec check` checks these on a live tab.
 
 - name: no-server-errors
   reason: A page must not make a request that the server cannot answer.
@@ -49,7 +49,7 @@ _SPECS = """\
 """
 
 _FLOW = """\
-# `browserbridge flow run reload` runs this.
+# The command `flow run reload` runs this.
 name: Reload the page and check its specs
 steps:
   - {action: reload}
