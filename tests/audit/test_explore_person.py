@@ -21,7 +21,7 @@ pytestmark = pytest.mark.slow
 PAY = """<button onclick="fetch('/pay', {method: 'POST'})">Pay</button>"""
 # Its step lasts until the test lets the server answer. The page keeps trying to write meanwhile.
 SLOW = """<button style="width: 100%; height: 300px" onclick="history.pushState(0, '', '/busy');
-  fetch('/slow'); setInterval(() => fetch('/pay', {method: 'POST'}), 200)">Start</button>"""
+  fetch('/slow'); setInterval(() => fetch('/pay', {method: 'POST'}), 40)">Start</button>"""
 
 
 class SiteWithoutSocket(Site):

@@ -131,10 +131,16 @@ function endGuard(guard: WriteGuard, reason: EndReason): void {
   if (guards.get(tab.id) !== guard) return;
   const sandbox = sandboxOf(tab);
   if (sandbox?.isDry) {
-    // Its page must not go on unguarded, whoever ends the guard.
-    guards.delete(tab.id);
+    // Its page must not go on unguarded, whoever ends the guard. Rules alone would miss a write
+    // that it makes as it is left, so the guard holds until the page is gone.
     const blocking = blocks.keep(tab.id, GUARDED_MS).catch(console.error);
-    tab.debugger.mayDetach = blocking.then(() => sandbox.end()).catch(console.error);
+    tab.debugger.mayDetach = blocking
+      .then(() => sandbox.end())
+      .finally(() => {
+        if (guards.get(tab.id) === guard) guards.delete(tab.id);
+        applyScope();
+      })
+      .catch(console.error);
     return;
   }
   if (reason === "onlooker" && isStrict) {
