@@ -37,7 +37,6 @@ class Finding:
     faults: list[Fault]
     judgement: Judgement
     step: StepRecord
-    count: int = 1
     site: Place | None = None
     handler: Place | None = None
 
@@ -87,8 +86,11 @@ def assess(stored: StoredAudit, workspace: Workspace | None, seconds: float) -> 
         return Document(found.as_openapi() if (found := sources()) else {})
 
     @cache
+    def routes_in_repository() -> Routes:
+        return Routes(in_repository())
+
     def has_handler(method: str, path: str) -> bool:
-        routes = (match.route for match in Routes(in_repository()).matching(path, ""))
+        routes = (match.route for match in routes_in_repository().matching(path, ""))
         return any(method in route.methods and any(route.specificity) for route in routes)
 
     name, document = _document_of(stored, workspace)
@@ -157,10 +159,8 @@ def _grouped(judged: list[tuple[StepRecord, Judgement]]) -> list[Finding]:
             own = [pair for pair in judgement.faults if pair[0].kind == kind]
             sure = min((level for _, level in own), key=_LEVELS.index)
             finding = Finding(kind, sure, [fault for fault, _ in own], judgement, step)
-            if earlier := by_handle.get(finding.handle):
-                finding = min(earlier, finding, key=_rank)
-                finding.count = earlier.count + 1
-            by_handle[finding.handle] = finding
+            earlier = by_handle.get(finding.handle, finding)
+            by_handle[finding.handle] = min(earlier, finding, key=_rank)
     return sorted(by_handle.values(), key=_rank)
 
 
