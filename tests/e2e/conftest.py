@@ -85,7 +85,10 @@ def harness(
         with running_harness(browser_type, running_site, tmp_path_factory.mktemp("own")) as own:
             yield own
     else:
-        yield request.getfixturevalue("shared_harness")(browser_type)
+        shared = request.getfixturevalue("shared_harness")(browser_type)
+        # Which modules ran before this one differs from run to run.
+        shared.tabs.clear_site_data()
+        yield shared
 
 
 @pytest.fixture(scope="module")

@@ -29,6 +29,19 @@ def test_each_tab_answers_for_itself(site, open_tab):
         one.evaluate("nothing")
 
 
+def test_no_granted_origin_keeps_its_cookies_or_storage(site, tabs):
+    urls = [site.page("<title>Stores</title>", origin) for origin in site.grants]
+    stored = "[document.cookie, localStorage.length]"
+    for url in urls:
+        with tabs.visit(url):
+            site.evaluate("document.cookie = 'a=1; max-age=60'; localStorage.a = 1", url)
+            assert all(site.evaluate(stored, url))
+    tabs.clear_site_data()
+    for url in urls:
+        with tabs.visit(url):
+            assert site.evaluate(stored, url) == ["", 0]
+
+
 @pytest.mark.slow
 def test_a_tab_that_steps_cannot_close_is_closed_too(browser, site, tabs):
     ungranted = site.page("<title>Ungranted</title>", site.ungranted_origin)

@@ -7,7 +7,6 @@ import json
 import re
 import subprocess
 import time
-from contextlib import contextmanager
 
 import pytest
 
@@ -40,17 +39,6 @@ def rendered(tab):
 
 def plain(view):
     return [re.sub(r"^ *(e\d+ )?", "", line) for line in view.splitlines()]
-
-
-@contextmanager
-def visiting(tabs, site, url):
-    """As the person would, since an agent may not go where it may only read."""
-    tab = tabs.open(site.page("<h1>Start</h1>"))
-    site.leave(tab.url, f"location = {url!r}")
-    wait_until(lambda: tab.call("observe").get("data", {}).get("url") == url, "the page to load")
-    yield tab
-    # It may not close the tab there either.
-    tab.act({"action": "navigate", "url": tab.url})
 
 
 def test_a_spec_governs_a_component(tabs, site, bridge, browser, tmp_path):
@@ -122,7 +110,7 @@ def test_components_have_shapes_and_controls_have_the_refs_of_act(tabs, site):
 def test_a_minified_build_under_a_strict_policy_needs_only_the_right_to_read(tabs, site):
     site.route("/components.js", bundle("--minify"))
     url = site.route("/strict", Reply(APP, headers=STRICT), site.read_only_origin)
-    with visiting(tabs, site, url) as tab:
+    with tabs.visit(url) as tab:
         view = rendered(tab)
     assert {"button Apply coupon [no handler]", "button Pay (form onSubmit)"} <= set(plain(view))
     assert re.search(r"<\w+> state \[30 × \{id: number", view)
@@ -203,7 +191,7 @@ def test_storage_gives_names_sizes_and_expiry_and_no_value(tabs, site, trusted):
     assert "theme" not in tab.ok("observe", mode="storage", query="expired")["view"]
     assert "Nothing matches" in tab.ok("observe", mode="storage", query=MARKER)["view"]
 
-    with visiting(tabs, site, site.url("/stores", site.read_only_origin)) as reader:
+    with tabs.visit(site.url("/stores", site.read_only_origin)) as reader:
         seen = reader.ok("observe", mode="storage")["view"]
     assert "cookie theme" in seen
     assert "cookie sid" not in seen

@@ -16,7 +16,7 @@ from anyio.from_thread import start_blocking_portal
 from starlette.applications import Starlette
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, Response
+from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route, WebSocketRoute
 from starlette.websockets import WebSocket
 
@@ -81,6 +81,7 @@ class Site:
         self.ungranted_origin = f"http://localhost:{ports[3]}"
         self.grants = {self.origin: "act", self.other_origin: "act", self.read_only_origin: "read"}
         self.start_url = f"{self.origin}/__start"
+        self.clearing_url = f"{self.origin}/__clear"
         self._channel = PageChannel()
         self._page_numbers = itertools.count(1)
         self._routes: dict[str, Reply | Handler] = {}
@@ -94,6 +95,7 @@ class Site:
                 WebSocketRoute("/__socket", self._take_messages),
                 Route("/__reports", self._take_beacon, methods=["POST"]),
                 Route("/__start", HTMLResponse(START_PAGE)),
+                Route("/__clear", self._clear_site_data),
                 Route("/favicon.ico", Response(status_code=204)),
                 Route("/{path:path}", self._respond, methods=METHODS),
             ]
@@ -197,6 +199,16 @@ class Site:
         return [each.value for each in reports if each.name == name and each.at >= self._reset_at]
 
     # The server's side
+
+    async def _clear_site_data(self, request: Request) -> Response:
+        """Redirects through the granted origins, and has the browser forget what each stored."""
+        following = {
+            self.origin: self.url("/__clear", self.other_origin),
+            self.other_origin: self.url("/__clear", self.read_only_origin),
+            self.read_only_origin: self.start_url,
+        }
+        location = following[f"http://{request.url.netloc}"]
+        return RedirectResponse(location, headers={"Clear-Site-Data": '"cookies", "storage"'})
 
     async def _take_beacon(self, request: Request) -> Response:
         for report in await request.json():

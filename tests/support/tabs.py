@@ -1,5 +1,7 @@
 """Tabs that a test opens, through the product's own steps."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from tests.support.agent import Agent, Json
@@ -75,6 +77,16 @@ class Tabs:
         self._newest = tab, background
         return tab
 
+    @contextmanager
+    def visit(self, url: str) -> Iterator[Tab]:
+        """As the person would, since an agent may not go where it may only read."""
+        tab = self.open(self._site.page("<h1>Start</h1>"))
+        self._site.leave(tab.url, f"location = {url!r}")
+        wait_until(lambda: tab.call("observe").get("data", {}).get("url") == url, f"{url} to load")
+        yield tab
+        # It may not close the tab there either.
+        tab.act({"action": "navigate", "url": tab.url})
+
     def keep_for_reuse(self) -> bool:
         """Keeps a lone tab that still shows its first page, for `open` to load the next into.
 
@@ -112,6 +124,10 @@ class Tabs:
             if tab["tabId"] != self.start_tab_id:
                 steps = [{"action": "close_tab", "dialog": "accept"}]
                 self._agent.call("act", steps=steps, tabId=tab["tabId"], **self._target)
+
+    def clear_site_data(self) -> None:
+        self.open(self._site.clearing_url, background=True)
+        self.close_all()
 
     def restart_browser(self) -> None:
         self._browser.restart()
