@@ -10,7 +10,7 @@ from fastapi.security import APIKeyCookie, APIKeyHeader, APIKeyQuery, HTTPBearer
 from pydantic import BaseModel
 
 from browserbridge_mcp.features.audit.arguments import AuditArguments
-from browserbridge_mcp.features.audit.views import view_of
+from browserbridge_mcp.features.audit.views import phase_result
 from browserbridge_mcp.features.workspace.workspace import Workspace
 from browserbridge_shared.errors import BridgeError
 from browserbridge_shared.request_details import Shape
@@ -88,7 +88,7 @@ def findings(document, *requests, **options):
 
 
 def report(document, *requests):
-    return view_of(stored(document, *requests), AuditArguments(phase="report"), None, 0)
+    return phase_result(stored(document, *requests), AuditArguments(phase="report"), None, 0)
 
 
 @pytest.mark.parametrize(

@@ -17,7 +17,7 @@ from browserbridge_mcp.features.audit.arguments import AuditArguments
 from browserbridge_mcp.features.audit.findings import checked_config, from_project
 from browserbridge_mcp.features.audit.har import har_of
 from browserbridge_mcp.features.audit.store import StoredAudit
-from browserbridge_mcp.features.audit.views import view_of
+from browserbridge_mcp.features.audit.views import phase_result
 from browserbridge_mcp.features.workspace.workspace import find_workspace
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.own_command import command
@@ -38,10 +38,11 @@ def run_audit(given: Json, browser_id: str | None, as_json: bool, har: Path | No
         arguments.check()
         config = checked_config(workspace, arguments.openapi)
         given |= {"skip": [*config.skip, *arguments.skip], "configuredOpenapi": config.openapi}
-        with closing(CommandRoutes(browser_id)) as server:
+        # So that Ctrl+C stops the audit in the browser too.
+        with closing(CommandRoutes(browser_id, cancel_on_hang_up=True)) as server:
             is_execute = arguments.phase == "execute"
             stored = _execute(server, given) if is_execute else _post(server, given)
-        data = view_of(stored, arguments.model_copy(update=_NO_BUDGET), workspace, math.inf)
+        data = phase_result(stored, arguments.model_copy(update=_NO_BUDGET), workspace, math.inf)
     except BridgeError as error:
         _tell(error.body.message)
         return _BAD_INPUT

@@ -4,11 +4,14 @@ import httpx2
 
 from browserbridge.connection import http_options
 from browserbridge.exchange import Exchange, Json
+from browserbridge_shared.run_ids import HANG_UP_HEADER
 
 
 class CommandRoutes:
-    def __init__(self, browser_id: str | None) -> None:
+    def __init__(self, browser_id: str | None, *, cancel_on_hang_up: bool = False) -> None:
         self._http = httpx2.Client(**http_options(None, None))
+        if cancel_on_hang_up:
+            self._http.headers[HANG_UP_HEADER] = "cancel"
         self._target = {"browserInstanceId": browser_id}
 
     def close(self) -> None:

@@ -16,7 +16,6 @@ from browserbridge_mcp.auth.bearer import BearerGuard
 from browserbridge_mcp.auth.identity import Identity
 from browserbridge_mcp.auth.oauth.routes import oauth_routes
 from browserbridge_mcp.core.tracing import RequestTracer
-from browserbridge_mcp.server.audit_route import audit_route
 from browserbridge_mcp.server.cancellation import OpenCalls
 from browserbridge_mcp.server.command_routes import command_routes
 from browserbridge_mcp.server.file_routes import file_routes
@@ -90,7 +89,6 @@ def _create_app(bridge: Runtime, limiter: RequestLimiter, readiness: Readiness) 
         Route("/rpc", guards.JsonBodyGuard(rpc_app(bridge)), methods=["POST"]),
         *file_routes(bridge),
         *command_routes(bridge),
-        audit_route(bridge),
     ]
     app = FastAPI(lifespan=lifespan, openapi_url=None, exception_handlers={BridgeError: _refuse})
     app.add_api_route("/health", health)

@@ -14,7 +14,7 @@ from functools import cached_property
 
 from sqlalchemy import Connection, bindparam, delete, insert, select
 from starlette.datastructures import Headers
-from starlette.types import Receive
+from starlette.types import Receive, Scope
 
 from browserbridge_mcp.auth.rate_limit import RateLimit
 from browserbridge_mcp.store.batch_loader import BatchLoader
@@ -132,6 +132,11 @@ async def hung_up(receive: Receive) -> None:
     """For a request whose body has been read. It also returns once the response is complete."""
     while (await receive())["type"] != "http.disconnect":
         pass
+
+
+async def run_request(work: Awaitable[None], scope: Scope, receive: Receive) -> None:
+    """Awaits `work`. A hang-up cancels it, if the request's header says so."""
+    await (run_unless(work, lambda: hung_up(receive)) if scope["cancels_on_hang_up"] else work)
 
 
 async def run_unless(work: Awaitable[None], cancelled: Callable[[], Awaitable[object]]) -> None:

@@ -1,12 +1,12 @@
-"""The routes that `browserbridge flow`, `spec` and `har` call. They exist in every tool profile."""
+"""The routes of `browserbridge flow`, `spec`, `har` and `audit`, in every tool profile."""
 
 import secrets
 import time
 from functools import partial
 
 from starlette.requests import Request
-from starlette.responses import Response
-from starlette.routing import Route, request_response
+from starlette.routing import Route
+from starlette.types import Receive, Scope, Send
 
 from browserbridge_mcp.auth import registry
 from browserbridge_mcp.auth.identity import OWNER, Identity
@@ -17,12 +17,16 @@ from browserbridge_mcp.core.call import Call
 from browserbridge_mcp.core.dispatch import call_tool
 from browserbridge_mcp.core.results import Result, result_of, success
 from browserbridge_mcp.core.tool import Tool
+from browserbridge_mcp.features.audit.arguments import AuditArguments
 from browserbridge_mcp.features.audit.har_export import har_of_tab
+from browserbridge_mcp.features.audit.phases import advance
 from browserbridge_mcp.features.flows.batch import FlowArguments, prepare_flow
 from browserbridge_mcp.features.specs.check import check
 from browserbridge_mcp.features.specs.spec import SpecSet
+from browserbridge_mcp.features.workspace.config import AuditConfig
 from browserbridge_mcp.relay.answers import unfinished_run
 from browserbridge_mcp.relay.link import AnswerLost
+from browserbridge_mcp.server.cancellation import run_request
 from browserbridge_mcp.tools.flows import diagnosed
 from browserbridge_mcp.tools.runs import abort_run
 from browserbridge_shared.errors import BridgeError, ErrorCode
@@ -31,6 +35,7 @@ from browserbridge_shared.json_text import parse_json
 from browserbridge_shared.own_command import command
 from browserbridge_shared.page_messages import GetRun, GetTrail, Verdict
 from browserbridge_shared.serving import json_response
+from browserbridge_shared.steps import Phrase
 from browserbridge_shared.wire import Identifier, Name
 
 _PROGRESS_MS = 200
@@ -59,6 +64,10 @@ class HarArguments(PageArguments):
     agent: Name | None = None
 
 
+class AuditCommandArguments(AuditArguments):
+    configured_openapi: Phrase | None = None
+
+
 def command_routes(bridge: Bridge) -> list[Route]:
     tools = {
         "POST /flows/start": Tool(_start),
@@ -67,15 +76,22 @@ def command_routes(bridge: Bridge) -> list[Route]:
         "POST /flows/specs": Tool(_check, read_only=True),
         "POST /flows/trail": Tool(_trail, read_only=True),
         "POST /har": Tool(_har, read_only=True),
+        "POST /audit": Tool(_audit, for_readers=True),
     }
 
-    async def respond(name: str, request: Request) -> Response:
+    async def respond(name: str, scope: Scope, receive: Receive, send: Send) -> None:
         """Each route is checked, timed and logged as a tool is."""
-        given = parse_json((await request.body()).decode(errors="replace"))
-        call = Call(bridge, request.scope["agent"])
-        return json_response((await call_tool(tools, call, name, given)).body)
+        given = parse_json((await Request(scope, receive).body()).decode(errors="replace"))
+        call = Call(bridge, scope["agent"])
 
-    apps = {name: JsonBodyGuard(request_response(partial(respond, name))) for name in tools}
+        async def serve() -> None:
+            with call.cancellable():
+                result = await call_tool(tools, call, name, given)
+            await json_response(result.body)(scope, receive, send)
+
+        await run_request(serve(), scope, receive)
+
+    apps = {name: JsonBodyGuard(partial(respond, name)) for name in tools}
     return [Route(name.removeprefix("POST "), app, methods=["POST"]) for name, app in apps.items()]
 
 
@@ -131,6 +147,13 @@ async def _trail(call: Call, arguments: TrailArguments) -> Result:
 async def _har(call: Call, arguments: HarArguments) -> Result:
     browser = await _browser_as(call, arguments.agent, arguments.browser_instance_id)
     return success(await har_of_tab(browser, arguments.tab_id))
+
+
+async def _audit(call: Call, arguments: AuditCommandArguments) -> Result:
+    """Gives the whole record, which the command judges with its own workspace."""
+    arguments.check()
+    stored = await advance(call, arguments, AuditConfig(openapi=arguments.configured_openapi))
+    return success(stored.to_wire())
 
 
 async def _browser_as(call: Call, name: str | None, browser_id: str | None) -> Browser:

@@ -17,7 +17,7 @@ from browserbridge_mcp.auth.identity import Identity
 from browserbridge_mcp.core.call import Call
 from browserbridge_mcp.core.dispatch import call_tool, describe_meant_tool
 from browserbridge_mcp.core.results import Json
-from browserbridge_mcp.server.cancellation import hung_up, run_unless
+from browserbridge_mcp.server.cancellation import run_request
 from browserbridge_mcp.server.runtime import Runtime
 from browserbridge_shared.errors import BridgeError, ErrorCode
 from browserbridge_shared.json_text import dump_json, parse_json
@@ -48,9 +48,7 @@ def rpc_app(bridge: Runtime) -> ASGIApp:
             response = await handler.respond(body, scope["count_call"])
             await response(scope, receive, send)
 
-        if not scope["cancels_on_hang_up"]:
-            return await serve()
-        await run_unless(serve(), lambda: hung_up(receive))
+        await run_request(serve(), scope, receive)
 
     return app
 

@@ -12,7 +12,7 @@ from browserbridge_mcp.features.audit.har_export import export_har, export_reque
 from browserbridge_mcp.features.audit.phases import advance
 from browserbridge_mcp.features.audit.report_queue import ReportQueue
 from browserbridge_mcp.features.audit.store import AuditStore
-from browserbridge_mcp.features.audit.views import view_of
+from browserbridge_mcp.features.audit.views import phase_result
 from browserbridge_mcp.features.workspace.workspace import named_workspace
 
 
@@ -24,7 +24,7 @@ async def audit(call: Call, arguments: AuditArguments) -> Result:
     arguments.openapi = await asyncio.to_thread(from_project, arguments.openapi, workspace)
     config = await asyncio.to_thread(checked_config, workspace, arguments.openapi)
     stored = await advance(call, arguments, config)
-    view = partial(view_of, stored, arguments, workspace)
+    view = partial(phase_result, stored, arguments, workspace)
     return success(await call.bridge.service(ReportQueue).run(call, view))
 
 

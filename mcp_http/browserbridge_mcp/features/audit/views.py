@@ -32,7 +32,7 @@ _BROWSERS_HEADER = re.compile(
 _GAPS_SHARE = 0.25
 
 
-def view_of(
+def phase_result(
     stored: StoredAudit, arguments: AuditArguments, workspace: Workspace | None, seconds: float
 ) -> Json:
     """It may read the project's files, for up to `seconds`, and so blocks."""
