@@ -4,12 +4,12 @@ from browserbridge_mcp.features.audit import store as audits
 from browserbridge_mcp.features.audit.record import Audit
 from browserbridge_mcp.store.database import open_store
 from browserbridge_shared.errors import BridgeError
-from browserbridge_shared.settings import Settings
+from tests.support.servers import local_settings
 
 
 @pytest.fixture
-def database(tmp_path):
-    store = open_store(Settings(home=tmp_path))
+def database(tmp_path, database_url):
+    store = open_store(local_settings(tmp_path, database_url=database_url))
     yield store
     store.close()
 
