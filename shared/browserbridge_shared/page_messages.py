@@ -129,6 +129,7 @@ class GetFacts(PageRequest):
     details: bool | None = Field(default=None, description="Adds the `details` of each request.")
     assets: bool | None = Field(default=None, description="Adds the images and such that loaded.")
     after: int | None = Field(default=None, ge=0, description="Only requests with a higher `id`.")
+    rested: bool | None = Field(default=None, description="Lets a new page get its data first.")
 
 
 class GetApiDocument(PageRequest):

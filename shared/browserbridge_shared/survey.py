@@ -23,7 +23,9 @@ class Sandbox(WireModel):
     A `select` step with no values takes any option of a list, or any day of a calendar.
     """
 
-    source_tab_id: int = Field(description="Gives its sessionStorage, and its unmasked address.")
+    source_tab_id: int | None = Field(
+        default=None, description="Gives its sessionStorage, and its unmasked address."
+    )
     allow_navigation: bool = Field(default=False, description="Within the page's origin.")
 
 

@@ -180,3 +180,13 @@ def test_the_agents_current_tab_stays_what_it_was(auditor, site):
     seen = auditor.server.run(in_the_agents_conversation, auditor.discover(tab))
 
     assert seen.data["tabId"] == tab.id
+
+
+def test_a_list_that_the_page_fetches_once_it_has_started_is_audited(auditor, site):
+    site.route("/rows", Reply(sender("Remove", "DELETE"), delay=0.7))
+    page = """<h1>Books</h1><p id="list">The shelf</p><script>setTimeout(async () =>
+        list.innerHTML = await (await fetch('/rows')).text(), 250)</script>"""
+
+    audit = auditor.audit(site.page(page))
+
+    assert calls_of(step_of(audit, "Remove")) == ["DELETE /api/Remove"]

@@ -128,6 +128,7 @@ export const SCHEMAS: Record<string, Schema> = {
       details: { type: "boolean" },
       assets: { type: "boolean" },
       after: { minimum: 0, type: "integer" },
+      rested: { type: "boolean" },
     },
     required: ["type"],
     type: "object",
@@ -277,7 +278,6 @@ export const SCHEMAS: Record<string, Schema> = {
   },
   Sandbox: {
     properties: { sourceTabId: { type: "integer" }, allowNavigation: { type: "boolean" } },
-    required: ["sourceTabId"],
     type: "object",
   },
   Screenshot: {

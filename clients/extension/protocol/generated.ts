@@ -433,6 +433,8 @@ export interface GetFacts extends PageRequest {
   assets?: boolean;
   /** Only requests with a higher `id`. */
   after?: number;
+  /** Lets a new page get its data first. */
+  rested?: boolean;
 }
 
 export interface GetFilePart extends BrowserRequest {
@@ -769,7 +771,7 @@ export interface Step {
  */
 export interface Sandbox {
   /** Gives its sessionStorage, and its unmasked address. */
-  sourceTabId: number;
+  sourceTabId?: number;
   /** Within the page's origin. */
   allowNavigation?: boolean;
 }

@@ -12,6 +12,7 @@ import { evidenceOf, readableUrl } from "../evidence/index.ts";
 import type { Caller } from "../permissions/access.ts";
 import { clip } from "../privacy/clip.ts";
 import { tabNumberOf } from "../state/tab-numbers.ts";
+import { awaitFirstRest } from "../tab/first-rest.ts";
 import { takeSnapshot } from "../tab/snapshot.ts";
 import { chooseTab } from "../tab/tabs.ts";
 import { MAX_NAME_LENGTH, refTo } from "../view/describe.ts";
@@ -30,6 +31,7 @@ export async function pageFacts(request: GetFacts, caller: Caller): Promise<Page
   const { agent } = caller;
   const tab = await chooseTab(agent, request);
   await readableUrl(tab, caller);
+  if (request.rested) await awaitFirstRest(tab, caller);
   const room = request.controls === false ? MAX_BYTES : MAX_BYTES / 2;
   // First, since it attaches the debugger, which alone sees click listeners.
   const wanted = { ...request, beacons: true };

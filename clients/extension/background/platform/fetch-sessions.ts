@@ -2,6 +2,7 @@
 // workers, and one for each of its cross-site frames and service workers.
 
 import { withTimeout } from "../lib/time.ts";
+import { isolatedTabs } from "./isolated-tabs.ts";
 import { type Session, send } from "./paused-write.ts";
 
 const ARM_TIMEOUT_MS = 3000;
@@ -109,9 +110,13 @@ export class FetchSessions {
       type === "service_worker"
         ? { targetId, origin: new URL(url).origin, isPausing: false }
         : undefined;
+    const isolation = isolatedTabs.get(tabId);
+    if (worker && worker.origin === isolation?.origin) return void resume();
     const child: Child = { session, worker, ready: Promise.resolve(true) };
     this.children.set(sessionId, child);
-    child.ready = (worker ? this.coverWorker(targetId) : this.enable(session)).finally(resume);
+    const prepared = (type === "worker" && isolation?.prepareWorker(session)) || true;
+    const covered = worker ? this.coverWorker(targetId) : this.enable(session);
+    child.ready = covered.finally(async () => (await prepared) && resume());
   }
 
   onDetached(sessionId: string): void {

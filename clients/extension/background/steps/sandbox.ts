@@ -36,7 +36,7 @@ export async function sourceOfSandbox(
 ): Promise<SandboxSetup> {
   if (platform.kind !== "chromium") throw noSandbox("it needs Chromium's debugger");
   // The tab may be closed by now, or be one of an earlier run of the browser.
-  const sourceId = tabIdOf(sourceTabId);
+  const sourceId = sourceTabId === undefined ? undefined : tabIdOf(sourceTabId);
   const source = sourceId === undefined ? undefined : await findTab(sourceId);
   const { id: tabId = -1, url = "", incognito } = source ?? {};
   if (incognito) throw noSandbox("a new tab would lack the login of a private window");

@@ -6,6 +6,7 @@ import { overlaps, viewportRect } from "../visibility/rects.ts";
 import { lastMutationAt } from "./activity.ts";
 import { BUSY, isIndicator, targetOf } from "./indicators.ts";
 
+const BUSY_AFTER_MS = 50;
 const NO_CONTENT = "head, script, style, noscript, svg, a, button, header, nav";
 const CONTENT = "input, textarea, select, canvas, video, iframe, [contenteditable]";
 
@@ -16,6 +17,14 @@ const CONTENT = "input, textarea, select, canvas, video, iframe, [contenteditabl
 export function startState(): { isStarting: boolean; mutatedAt: number } {
   const isStarting = !!document.querySelector("script[src]") && (showsIndicator() || !hasContent());
   return { isStarting, mutatedAt: lastMutationAt() };
+}
+
+/** A task of the lowest priority waits behind all others, also those that hydrate in slices. */
+export async function idleState(): Promise<{ beganAt: number; isIdle: boolean }> {
+  const askedAt = performance.now();
+  // A hidden page delays it anyway.
+  if (!document.hidden) await self.scheduler?.postTask(() => {}, { priority: "background" });
+  return { beganAt: performance.timeOrigin, isIdle: performance.now() - askedAt < BUSY_AFTER_MS };
 }
 
 function showsIndicator(): boolean {

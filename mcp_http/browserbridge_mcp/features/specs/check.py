@@ -65,7 +65,7 @@ async def _settled(browser: Browser, tab_id: int | None, predicates: set[str]) -
     give_up_at = time.monotonic() + SETTLE_SECONDS
     minds_requests = not predicates.isdisjoint(EVENT_PREDICATES)
     while True:
-        tab = await gather(browser, tab_id, predicates, assets=minds_requests)
+        tab = await gather(browser, tab_id, predicates, assets=minds_requests, rested=True)
         is_busy = tab.seen.pending or (minds_requests and any(map(is_under_way, tab.requests)))
         if not is_busy or tab.asked_person or time.monotonic() > give_up_at:
             return tab

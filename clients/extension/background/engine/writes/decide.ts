@@ -7,7 +7,7 @@ import { isGuarded } from "../../permissions/grants.ts";
 import { mayPrompt } from "../../permissions/prompts.ts";
 import { isAlwaysAllowed } from "../../permissions/writes/allowed-writes.ts";
 import { describeWrite, isRead } from "../../permissions/writes/describe.ts";
-import type { HeldWrite } from "../../platform/write-hold.ts";
+import { type HeldWrite, NO_TAB } from "../../platform/write-hold.ts";
 import type { Batch } from "../batch/batch.ts";
 import { recordHeldWrite } from "../receipt/writes.ts";
 import type { StepCause, WriteGuard } from "./guard.ts";
@@ -121,7 +121,7 @@ async function verdictOn(held: Held) {
   if (!batch.dryRun && (await isAlwaysAllowed(batch.agent, site, shown)))
     return { shown, how: "remembered" as const };
   // Nobody is asked, and nobody else sends anything there.
-  if (batch.dryRun && batch.sandbox)
+  if (batch.dryRun && batch.sandbox && write.tabId !== NO_TAB)
     return { shown, how: "allowed" as const, refusal: "dry run" as const };
   write.onWait?.();
   const refusals = await join(site, { held, shown }).refusals;

@@ -6,6 +6,7 @@ import type { Sentence } from "../../../protocol/prompts.ts";
 import { listen } from "../../lib/listen.ts";
 import { originOf } from "../../permissions/access.ts";
 import { isGuarded, levelFor } from "../../permissions/grants.ts";
+import { isolatedTabs } from "../../platform/isolated-tabs.ts";
 import type { HeldWrite } from "../../platform/write-hold.ts";
 import type { Tab } from "../../tab/tab.ts";
 import type { Batch } from "../batch/batch.ts";
@@ -114,7 +115,8 @@ export class WriteGuard {
     if (this.hasOnlooker) return [];
     const { isRunning, endedAt = 0 } = this.cause;
     const isRecent = isRunning || Date.now() - endedAt < SHARED_WORKER_MS;
-    return isRecent || this.siblingTabIds.length === 0 ? this.guardedOrigins : [];
+    if (!isRecent && this.siblingTabIds.length > 0) return [];
+    return this.guardedOrigins.filter((at) => at !== isolatedTabs.get(this.tab.id)?.origin);
   }
 }
 

@@ -16,6 +16,7 @@ import type { Caller } from "../../permissions/access.ts";
 import { clip } from "../../privacy/clip.ts";
 import { redactUrl } from "../../privacy/redact.ts";
 import { tabIdOf, tabNumberOf } from "../../state/tab-numbers.ts";
+import { awaitFirstRest, FIRST_REST_MS } from "../../tab/first-rest.ts";
 import { requireSandbox, sandboxOf } from "../../tab/sandbox/sandbox.ts";
 import { markPageSeen } from "../../tab/seen-page.ts";
 import { type Snapshot, takeSnapshot } from "../../tab/snapshot.ts";
@@ -27,8 +28,9 @@ import { actionsOf } from "./actions.ts";
 // With the actions, it has to fit one frame.
 const MAX_EVIDENCE_BYTES = 350_000;
 const MAX_URL_LENGTH = 300;
-const UNGUARDED_WORKER =
-  "The page runs a worker. Its requests were held, but not its changes to IndexedDB or its messages to other tabs.";
+const NO_SERVICE_WORKER =
+  "The page ran without its site's service worker, so what that would send was not seen.";
+const STILL_FETCHING = `The page was still fetching ${FIRST_REST_MS / 1000} s after a load. What it shows later may be missing from the plan.`;
 
 export async function surveyPage(request: SurveyPage, caller: Caller): Promise<Survey> {
   const { agent } = caller;
@@ -36,13 +38,15 @@ export async function surveyPage(request: SurveyPage, caller: Caller): Promise<S
   const tabId = tabNumberOf(tab.id);
   if (!request.sandboxed) return { tabId, ...(await readPage(await takeSnapshot(tab, caller))) };
   const sandbox = requireSandbox(tab, agent.id);
+  const hasRested = await awaitFirstRest(tab, caller);
   // A step may end on the browser's error page, and its evidence says why.
   const snapshot = await takeSnapshot(tab, caller).catch(ignoring("unsupported_page"));
   if (snapshot) markPageSeen(agent, tab, snapshot);
   const page = snapshot
     ? await readPage(snapshot)
     : { url: "", document: "", limits: [] as string[] };
-  if (sandbox.hasWorker) page.limits.push(UNGUARDED_WORKER);
+  if (!hasRested) page.limits.push(STILL_FETCHING);
+  if (sandbox.hasServiceWorker) page.limits.push(NO_SERVICE_WORKER);
   const evidence = await takeEvidence(tab, agent);
   const stopped = sandbox.takeStopped().map((at) => disclose(tab, at));
   return { tabId, ...page, evidence, stopped };

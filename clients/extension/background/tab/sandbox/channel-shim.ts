@@ -3,7 +3,7 @@
 
 import type { ShimTools } from "./shim-tools.ts";
 
-/** The browser blocks a socket that lacks the user name `muted`, such as a worker's. */
+/** The browser blocks a socket that lacks the user name `muted`. */
 export function channelShim({ report, replace }: ShimTools, muted: string, isDry: boolean): void {
   // A step that has sent something must not be repeated.
   if (!isDry) {
@@ -18,18 +18,23 @@ export function channelShim({ report, replace }: ShimTools, muted: string, isDry
   for (const name of ["WebSocket", "RTCDataChannel"])
     replace(`${name}.prototype.send`, () => report("message", name));
 
-  window.WebSocket = new Proxy(WebSocket, {
+  self.WebSocket = new Proxy(WebSocket, {
     construct(original, [given, ...rest], subclass) {
-      const url = URL.parse(given, document.baseURI);
+      const url = URL.parse(given, self.document?.baseURI ?? location.href);
       if (url) url.username = muted;
       return Reflect.construct(original, [url ?? given, ...rest], subclass);
     },
   });
-  window.Worker = new Proxy(Worker, {
-    construct(original, args, subclass) {
-      report("worker", "");
-      return Reflect.construct(original, args, subclass);
-    },
+  // Without an origin, a document may not even ask for it.
+  const serviceWorker = self.origin === "null" ? undefined : navigator.serviceWorker;
+  const noteWorker = (registration: unknown) => registration && report("service worker", "");
+  serviceWorker?.getRegistration().then(noteWorker, () => {});
+  // A new one would outlast the sandbox, and could write as it installs.
+  replace("ServiceWorkerContainer.prototype.register", async (_, [url, options]) => {
+    report("service worker", "");
+    const known = await serviceWorker?.getRegistration(options?.scope ?? url);
+    if (!known) throw new DOMException("This is a dry run.", "NotAllowedError");
+    return known;
   });
   // The real one may serve the person's tabs too.
   class SilentWorker extends EventTarget {
@@ -40,5 +45,5 @@ export function channelShim({ report, replace }: ShimTools, muted: string, isDry
       report("message", "SharedWorker");
     }
   }
-  Reflect.set(window, "SharedWorker", SilentWorker);
+  if ("SharedWorker" in self) Reflect.set(self, "SharedWorker", SilentWorker);
 }

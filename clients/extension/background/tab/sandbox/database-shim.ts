@@ -56,14 +56,18 @@ export function databaseShim({ report, replace }: ShimTools): void {
     "FileSystemDirectoryHandle.prototype.removeEntry",
     "FileSystemHandle.prototype.remove",
   );
-  replace("FileSystemFileHandle.prototype.createWritable", () => {
-    report("change", "files");
-    return Promise.reject(new DOMException("This is a dry run.", "NotAllowedError"));
-  });
+  for (const name of ["createWritable", "createSyncAccessHandle"]) {
+    replace(`FileSystemFileHandle.prototype.${name}`, () => {
+      report("change", "files");
+      return Promise.reject(new DOMException("This is a dry run.", "NotAllowedError"));
+    });
+  }
   skip(
     "the service worker",
     "ServiceWorkerRegistration.prototype.unregister",
     "SyncManager.prototype.register",
+    "PeriodicSyncManager.prototype.register",
+    "BackgroundFetchManager.prototype.fetch",
     "PushSubscription.prototype.unsubscribe",
   );
 }

@@ -11,22 +11,18 @@ import { ignoreBrowserError } from "../../lib/errors.ts";
 import { listen } from "../../lib/listen.ts";
 import { poll } from "../../lib/time.ts";
 import { platform } from "../../platform/index.ts";
-import { MUTED, refusalUrl, sandboxRulesFor } from "../../platform/sandbox-rules.ts";
+import { isolatedTabs } from "../../platform/isolated-tabs.ts";
+import { refusalUrl, sandboxRulesFor } from "../../platform/sandbox-rules.ts";
 import { SessionRules } from "../../platform/session-rules.ts";
 import { Stored } from "../../platform/stored.ts";
 import { getTab, removeTab } from "../browser-tabs.ts";
 import type { Frame } from "../frame.ts";
 import type { Tab } from "../tab.ts";
 import { leaveGroup } from "../tab-groups.ts";
-import { channelShim } from "./channel-shim.ts";
-import { databaseShim } from "./database-shim.ts";
-import { navigationShim } from "./navigation-shim.ts";
+import { BINDING, pageScript, prepareWorker, shimWorker } from "./scripts.ts";
 import type { Report } from "./shim-tools.ts";
-import { shimTools } from "./shim-tools.ts";
-import { storageShim } from "./storage-shim.ts";
 
-const BINDING = "browserbridgeSandbox";
-const KINDS = /^(page|new tab|download|other app|addition|change|removal|message|worker)$/;
+const KINDS = /^(page|new tab|download|other app|addition|change|removal|message|service worker)$/;
 const MAX_STOPPED = 50;
 const MAX_URL_LENGTH = 2000;
 const DROP_TIMEOUT_MS = 2000;
@@ -92,7 +88,7 @@ async function closeTab(tabId: number): Promise<void> {
 }
 
 export class SandboxedTab {
-  hasWorker = false;
+  hasServiceWorker = false;
   private stopped: Stopped[] = [];
   private isLoading = false;
   private ending: Promise<void> | undefined;
@@ -128,10 +124,12 @@ export class SandboxedTab {
   async start(): Promise<void> {
     const { tab } = this;
     sandboxes.set(tab.id, this);
+    const { origin } = new URL(this.setup.url);
+    if (this.isDry) isolatedTabs.set(tab.id, { origin, prepareWorker });
     this.watch(this.watching.signal);
     await openTabIds.update((ids) => [...ids, tab.id]);
     await tab.debugger.send("Runtime.addBinding", { name: BINDING });
-    const source = this.script();
+    const source = pageScript(this.setup);
     this.scriptId = await tab.debugger.send("Page.addScriptToEvaluateOnNewDocument", { source });
   }
 
@@ -165,26 +163,13 @@ export class SandboxedTab {
     await dropPage(tab.id);
     if (!takenOver.has(tab)) await closeTab(tab.id);
     sandboxes.delete(tab.id);
+    isolatedTabs.delete(tab.id);
     await rules.update();
     if (takenOver.has(tab)) {
       tab.onTabRequested = undefined;
       await chrome.tabs.update(tab.id, { url }).catch(ignoreBrowserError);
     }
     await openTabIds.update((ids) => ids.filter((id) => id !== tab.id));
-  }
-
-  private script(): string {
-    const { url, isDry, allowsNavigation, session } = this.setup;
-    const { origin } = new URL(url);
-    const call = (shim: (...args: never[]) => void, ...args: unknown[]) =>
-      `(${shim})(tools, ...${JSON.stringify(args)});`;
-    return `{
-      const tools = (${shimTools})("${BINDING}");
-      ${call(navigationShim, allowsNavigation ? origin : "")}
-      ${call(storageShim, origin, session, isDry)}
-      ${call(channelShim, MUTED, isDry)}
-      ${isDry ? call(databaseShim) : ""}
-    }`;
   }
 
   private watch(signal: AbortSignal): void {
@@ -197,12 +182,15 @@ export class SandboxedTab {
     tab.userInput.onInput(handOver, signal);
     tab.traffic.released.addEventListener("abort", end, { signal });
     listen(signal, chrome.debugger.onDetach, ({ tabId }) => tabId === tab.id && end());
-    const onCall = ({ name, payload }: { name: string; payload: string }) => {
+    listen(signal, chrome.debugger.onEvent, ({ tabId, sessionId }, event, parameters) => {
+      if (tabId !== tab.id) return;
+      if (sessionId && event === "Debugger.paused") void shimWorker({ tabId, sessionId });
+      if (event !== "Runtime.bindingCalled") return;
+      const { name, payload } = parameters as { name: string; payload: string };
       // The page's world can send anything.
       const [, kind = "", what = ""] = /^([^:]*):(.*)/s.exec(payload) ?? [];
       if (name === BINDING && KINDS.test(kind)) this.note(kind as Parameters<Report>[0], what);
-    };
-    tab.debugger.on("Runtime.bindingCalled", onCall, signal);
+    });
     tab.onTabRequested = (frame) => tab.traffic.countAsRequest(this.dropTabs(frame));
 
     const filter: chrome.webRequest.RequestFilter = {
@@ -239,8 +227,8 @@ export class SandboxedTab {
   }
 
   private note(kind: Parameters<Report>[0], text: string): void {
-    this.hasWorker ||= kind === "worker";
-    if (kind === "worker") return;
+    this.hasServiceWorker ||= kind === "service worker";
+    if (kind === "service worker") return;
     const app = appSchemeOf(text);
     const what = text.slice(0, MAX_URL_LENGTH);
     const event = app ? ({ kind: "other app", what: app } as const) : { kind, what };

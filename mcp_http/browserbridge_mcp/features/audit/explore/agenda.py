@@ -15,6 +15,7 @@ LOAD = "load"
 SKIPPED = "skipped"
 _NOT_RUN = "Not run"
 _UNSENT = "Filled in, but no request followed"
+_STORED = "What the page stores was undone, and no request followed"
 _PENDING = "The page was still at work after"
 _MAX_NAMED = 6
 # How many steps one control, a part of a page and a whole view take before others have a turn.
@@ -131,11 +132,12 @@ class Agenda:
                 left["so far"].append(action.id)
         steps = [step for step in self._audit.steps if step.action_id != LOAD]
         groups = {
-            _UNSENT: [step.action_id for step in steps if step.unsent],
+            _UNSENT: [step.action_id for step in steps if step.unsent and not _only_stored(step)],
+            _STORED: [step.action_id for step in steps if _only_stored(step)],
             **{f"{_NOT_RUN}, {why}": ids for why, ids in left.items()},
             _PENDING: [step.action_id for step in steps if step.pending],
         }
-        own = (_UNSENT, _NOT_RUN, _PENDING)
+        own = (_UNSENT, _STORED, _NOT_RUN, _PENDING)
         others = [gap for gap in self._audit.gaps if not gap.startswith(own)]
         lines = [f"{head}: {self._list(ids)}." for head, ids in groups.items() if ids]
         self._audit.gaps = lines + others
@@ -185,3 +187,9 @@ class Agenda:
             self.record(
                 StepRecord(action_id=action.id, what=what, url=url, outcome=SKIPPED, reason=reason)
             )
+
+
+def _only_stored(step: StepRecord) -> bool:
+    """An outbox would send it later."""
+    outboxes = {f"would change {place}" for place in ("IndexedDB", "the cache", "files")}
+    return not step.requests and not outboxes.isdisjoint(step.stopped)
