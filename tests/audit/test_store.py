@@ -15,7 +15,7 @@ def database(tmp_path, database_url):
 
 
 def audit(number):
-    return Audit(id=f"audit-{number}", browser_id="b", tab_id=number, url="https://a.example/")
+    return Audit(id=f"audit-{number}", browser_id="b", url=f"https://{number}.example/")
 
 
 async def is_kept(store, number):
@@ -35,7 +35,8 @@ async def test_an_agent_finds_only_its_own_latest_audits(database, monkeypatch):
     assert [await is_kept(mine, number) for number in range(4)] == [False, False, True, True]
     assert await is_kept(other, 0)
     assert (await mine.find(None)).audit == audit(3)
-    assert await mine.of_tab("b", 0) is None
+    assert await mine.of_page("b", audit(0).url) is None
+    assert (await mine.of_page("b", f"{audit(2).url}?page=2")).audit == audit(2)
 
     await audits.sweep_audits(database)
     assert await is_kept(other, 0)

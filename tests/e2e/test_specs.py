@@ -102,6 +102,23 @@ def test_events_count_from_the_last_load_and_only_if_they_were_recorded(
 
 
 @one_browser
+def test_a_request_that_follows_hydration_is_checked(site, tabs, bridge, tmp_path):
+    site.route("/rows", Reply("down", status=500))
+    write_specs(tmp_path, NO_500)
+    page = """<h1>Books</h1><script>const {port1, port2} = new MessageChannel();
+        port1.onmessage = ({data: left}) => {
+          for (const end = performance.now() + 5; performance.now() < end; );
+          if (left) port2.postMessage(left - 1); else setTimeout(fetch, 100, '/rows');
+        };
+        port2.postMessage(250)</script>"""
+    tabs.open(site.page("<h1>Start</h1>"))
+
+    done = command_in(tmp_path, bridge.environment, "spec", "check", "--url", site.page(page))
+
+    assert outcomes(done) == {"no-500": "VIOLATED"}
+
+
+@one_browser
 def test_a_page_that_the_agent_did_not_load_and_a_spec_of_another_page(
     site, tabs, bridge, tmp_path
 ):

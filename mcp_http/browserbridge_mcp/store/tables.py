@@ -201,8 +201,8 @@ audits = Table(
     metadata,
     Column("id", String, primary_key=True),
     Column("agent_id", String, nullable=False, index=True),
-    # A hash of the browser and the tab.
-    Column("tab", String(64), nullable=False),
+    # A hash of the browser and the page.
+    Column("page", String(64), nullable=False),
     # Counts the saves, so that two calls cannot both go on with one audit.
     Column("version", Integer, nullable=False),
     # JSON, compressed.

@@ -28,7 +28,7 @@ def audit(
         typer.Option("--id", metavar="ID", help="Without it, report and resume use the latest."),
     ] = None,
     url: Annotated[
-        str | None, typer.Option("--url", metavar="URL", help="Open it in a new tab.")
+        str | None, typer.Option("--url", metavar="URL", help="The page to audit.")
     ] = None,
     tab: Annotated[int | None, _option("ID", "Without it or --url, the current tab.")] = None,
     browser: Browser = None,

@@ -29,7 +29,7 @@ class AuditArguments(Bounds, PageArguments):
         if self.url and not is_web_url(self.url):
             problem = "The URL must start with http:// or https://."
         elif self.url and (self.tab_id is not None or not self.starts_one):
-            problem = "A URL starts a new audit in a new tab. Leave it out, or the tab and the id."
+            problem = "A URL starts a new audit. Leave it out, or the tab and the id."
         elif self.phase == "resume" and not self.handle:
             problem = "resume needs the handle of a finding. To go on with a plan, use execute."
         elif self.format == "har" and self.phase == "execute":

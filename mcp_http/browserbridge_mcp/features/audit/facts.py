@@ -1,9 +1,8 @@
-"""The findings of a tab's latest audit, as the rows of predicates."""
+"""The findings of a page's latest audit, as the rows of predicates."""
 
 from dataclasses import dataclass, field
 
 from browserbridge_mcp.core.browser import Browser
-from browserbridge_mcp.features.audit.explore.plan import view_of
 from browserbridge_mcp.features.audit.findings import Assessment, assess
 from browserbridge_mcp.features.audit.report_queue import ReportQueue
 from browserbridge_mcp.features.audit.store import AuditStore
@@ -21,14 +20,14 @@ class AuditFacts:
     sites: Rows = field(default_factory=list)
     handlers: Rows = field(default_factory=list)
     # Why a finding may be missing, and why its places may be.
-    gap: str | None = "This page has no audit. Run one in its tab, with the phase execute."
+    gap: str | None = "This page has no audit. Run one, with the phase execute."
     places_gap: str | None = None
 
 
 async def audit_facts(browser: Browser, page: PageFacts) -> AuditFacts:
     call, bridge = browser.call, browser.call.bridge
-    stored = await AuditStore(bridge.store, call.agent.id).of_tab(browser.id, page.tab_id)
-    if stored is None or view_of(stored.audit.url) != view_of(page.url):
+    stored = await AuditStore(bridge.store, call.agent.id).of_page(browser.id, page.url)
+    if stored is None:
         return AuditFacts()
     try:
         assessment = await bridge.service(ReportQueue).run(

@@ -1,6 +1,7 @@
 """The part of each phase that needs the browser or the store. `views.py` has the other part."""
 
 from collections import Counter
+from contextlib import AsyncExitStack
 from urllib.parse import urljoin, urlsplit
 
 from browserbridge_mcp.core.browser import Browser, choose_browser
@@ -9,16 +10,14 @@ from browserbridge_mcp.core.dispatch import READ_ONLY_TOKEN
 from browserbridge_mcp.features.audit.api_document import fetch_api_document
 from browserbridge_mcp.features.audit.arguments import AuditArguments
 from browserbridge_mcp.features.audit.contract.check import is_api_call, origin_of
-from browserbridge_mcp.features.audit.explore import discover, execute
+from browserbridge_mcp.features.audit.explore import discover, discover_url, execute
 from browserbridge_mcp.features.audit.explore.agenda import Agenda
+from browserbridge_mcp.features.audit.explore.discovery import loaded_sandbox
+from browserbridge_mcp.features.audit.explore.sandbox import OutOfTime
 from browserbridge_mcp.features.audit.record import Audit
 from browserbridge_mcp.features.audit.store import AuditStore, StoredAudit, is_address, new_audit_id
 from browserbridge_mcp.features.workspace.config import AuditConfig
-from browserbridge_mcp.relay.answers import data_as
 from browserbridge_shared.errors import BridgeError, ErrorCode
-from browserbridge_shared.page_messages import DRY_RUN_RESTRICTION, PerformAction
-from browserbridge_shared.results import PageData
-from browserbridge_shared.steps import Step
 
 # Where frameworks serve their document by default.
 _USUAL_PATHS = (
@@ -40,8 +39,10 @@ async def advance(call: Call, arguments: AuditArguments, config: AuditConfig) ->
     skip = [*config.skip, *(arguments.skip or [])]
     if arguments.starts_one:
         browser = await choose_browser(call, arguments.browser_instance_id)
-        tab_id = await _open(browser, arguments.url) if arguments.url else arguments.tab_id
-        audit = await discover(browser, new_audit_id(), tab_id, skip)
+        if arguments.url:
+            audit = await discover_url(browser, new_audit_id(), arguments.url, skip)
+        else:
+            audit = await discover(browser, new_audit_id(), arguments.tab_id, skip)
         # It refuses bounds that do not fit the plan, which must leave no empty audit behind.
         Agenda(audit, arguments)
         stored = await store.add(audit)
@@ -53,22 +54,18 @@ async def advance(call: Call, arguments: AuditArguments, config: AuditConfig) ->
         if arguments.phase == "execute":
             await _execute(call, store, stored, arguments.model_copy(update={"skip": skip}))
         # Only now, since the page's requests show where its API is.
-        if stored.audit.steps and not stored.document:
-            if is_address(stored.document_name):
-                await _fetch_named_document(call, store, stored)
-            elif arguments.phase == "execute" and not stored.document_name:
-                await _seek_document(call, store, stored)
+        name = stored.document_name
+        is_wanted = is_address(name) if name else arguments.phase == "execute"
+        if is_wanted and stored.audit.steps and not stored.document:
+            await _fetch_document(call, store, stored)
+    except OutOfTime:
+        # So that there is a next call, which fetches it.
+        stored.audit.finished = False
+        await store.save(stored)
     except BridgeError as error:
         error.body = error.body.model_copy(update={"auditId": stored.audit.id})
         raise
     return stored
-
-
-async def _open(browser: Browser, url: str) -> int | None:
-    """In a new tab, which costs no draft, and as a dry run, since a page may write as it loads."""
-    steps = [Step(action="open_tab", url=url)]
-    batch = PerformAction(steps=steps, dry_run=True, requires=[DRY_RUN_RESTRICTION])
-    return data_as(PageData, await browser.perform(batch)).tab_id
 
 
 async def _execute(
@@ -81,25 +78,27 @@ async def _execute(
     await execute(await _browser_of(call, stored), stored.audit, arguments, save)
 
 
-async def _fetch_named_document(call: Call, store: AuditStore, stored: StoredAudit) -> None:
-    urls = [urljoin(origin, stored.document_name) for origin in _origins(stored.audit)]
+async def _fetch_document(call: Call, store: AuditStore, stored: StoredAudit) -> None:
+    """It needs a tab of the app, whose secrets the browser then takes out of the document."""
+    audit, name = stored.audit, stored.document_name
+    urls = [urljoin(origin, name) for origin in _origins(audit)] if name else _usual_urls(audit)
     browser = await _browser_of(call, stored)
-    if found := await fetch_api_document(browser, stored.audit.tab_id, urls, named=True):
+    async with AsyncExitStack() as stack:
+        tab_id = audit.tab_id
+        if tab_id is None:
+            tab_id = (await stack.enter_async_context(loaded_sandbox(browser, audit))).id
+        found = await fetch_api_document(browser, tab_id, urls, named=bool(name))
+    if found:
         await store.save_document(stored, *found)
 
 
-async def _seek_document(call: Call, store: AuditStore, stored: StoredAudit) -> None:
-    paths = [urlsplit(url).path.split("/")[:-1] for url in _call_urls(stored.audit)]
+def _usual_urls(audit: Audit) -> list[str]:
+    paths = [urlsplit(url).path.split("/")[:-1] for url in _call_urls(audit)]
     prefixes = Counter("/".join(path[:depth]) for path in paths for depth in (2, 3) if path[1:])
     beside_the_calls = [f"{prefix}/openapi.json" for prefix, _ in prefixes.most_common(2)]
-    urls = [
-        origin + path
-        for origin in _origins(stored.audit)
-        for path in dict.fromkeys([*_USUAL_PATHS, *beside_the_calls])
+    return [
+        origin + path for origin in _origins(audit) for path in (*_USUAL_PATHS, *beside_the_calls)
     ]
-    browser = await _browser_of(call, stored)
-    if found := await fetch_api_document(browser, stored.audit.tab_id, urls):
-        await store.save_document(stored, *found)
 
 
 def _call_urls(audit: Audit) -> list[str]:

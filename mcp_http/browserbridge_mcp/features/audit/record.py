@@ -57,8 +57,9 @@ class RunningStep(WireModel):
 class Audit(WireModel):
     id: str
     browser_id: str
-    tab_id: int
+    tab_id: int | None = Field(default=None, description="Absent for the audit of an address.")
     url: str
+    given_url: str | None = Field(default=None, description="To load, as `url` may be masked.")
     plan: list[PlannedAction] = []
     steps: list[StepRecord] = []
     finished: bool = Field(default=False, description="`execute` has nothing left to run.")

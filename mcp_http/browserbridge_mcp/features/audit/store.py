@@ -7,6 +7,7 @@ import zlib
 
 from sqlalchemy import ColumnElement, Connection, delete, insert, select, update
 
+from browserbridge_mcp.features.audit.explore.plan import page_of
 from browserbridge_mcp.features.audit.record import Audit
 from browserbridge_mcp.store.tables import audits
 from browserbridge_shared.errors import BridgeError, ErrorCode
@@ -87,8 +88,8 @@ class AuditStore:
             "Start one with the phase discover or execute.",
         )
 
-    async def of_tab(self, browser_id: str, tab_id: int) -> StoredAudit | None:
-        return await self._latest(_row.tab == _tab_key(browser_id, tab_id))
+    async def of_page(self, browser_id: str, url: str) -> StoredAudit | None:
+        return await self._latest(_row.page == _page_key(browser_id, url))
 
     async def _latest(self, *conditions: ColumnElement[bool]) -> StoredAudit | None:
         query = select(audits).where(_row.agent_id == self._agent_id, *conditions)
@@ -116,10 +117,10 @@ def _columns(audit: Audit) -> dict[str, object]:
     record = zlib.compress(dump_json(audit.to_wire()).encode(), level=1)
     return {
         "record": record,
-        "tab": _tab_key(audit.browser_id, audit.tab_id),
+        "page": _page_key(audit.browser_id, audit.url),
         "saved_at": time.time(),
     }
 
 
-def _tab_key(browser_id: str, tab_id: int) -> str:
-    return hashlib.sha256(dump_json([browser_id, tab_id]).encode()).hexdigest()
+def _page_key(browser_id: str, url: str) -> str:
+    return hashlib.sha256(dump_json([browser_id, *page_of(url)]).encode()).hexdigest()

@@ -9,6 +9,7 @@ from browserbridge_mcp.core.results import Json
 from browserbridge_mcp.core.text_size import clip, estimate_tokens
 from browserbridge_mcp.features.audit.arguments import AuditArguments
 from browserbridge_mcp.features.audit.contract.check import Judgement, origin_of
+from browserbridge_mcp.features.audit.explore.plan import page_of
 from browserbridge_mcp.features.audit.findings import Assessment, Finding, assess
 from browserbridge_mcp.features.audit.record import Audit, StepRecord
 from browserbridge_mcp.features.audit.source import Place
@@ -99,7 +100,8 @@ def _evidence_view(audit: Audit, assessment: Assessment, handle: str, max_tokens
 
 
 def _head(audit: Audit) -> Json:
-    return {"auditId": audit.id, "tabId": audit.tab_id, "url": clip(audit.url, 200)}
+    tab = {} if audit.tab_id is None else {"tabId": audit.tab_id}
+    return {"auditId": audit.id, **tab, "url": clip(audit.url, 200)}
 
 
 def _summary(finding: Finding) -> Json:
@@ -140,7 +142,8 @@ def _gaps(audit: Audit, assessment: Assessment, max_tokens: int) -> Iterable[str
         yield "Files and lines need a workspace."
     yield from audit.gaps
     stopped = (line for step in audit.steps for line in step.stopped)
-    if pages := [urlsplit(match[1]).path for line in stopped if (match := _LEAVING.match(line))]:
+    urls = [match[1] for line in stopped if (match := _LEAVING.match(line))]
+    if pages := [urlsplit(url).path for url in urls if page_of(url) != page_of(audit.url)]:
         yield f"Other pages were not opened: {some(pages)}. Audit them, or allow navigation."
     yield from assessment.gaps
     judgements = [one for _, one in assessment.judged]

@@ -12,7 +12,7 @@ def upgrade() -> None:
         "audits",
         Column("id", String, primary_key=True),
         Column("agent_id", String, nullable=False, index=True),
-        Column("tab", String(64), nullable=False),
+        Column("page", String(64), nullable=False),
         Column("version", Integer, nullable=False),
         Column("record", LargeBinary, nullable=False),
         Column("document_name", LargeBinary),

@@ -1,13 +1,9 @@
 """The plan: a page's actions, and those that they reveal."""
 
 import re
-from collections.abc import Sequence
 from urllib.parse import urlsplit
 
-from browserbridge_mcp.core.browser import Browser
 from browserbridge_mcp.features.audit.record import Audit, PlannedAction
-from browserbridge_mcp.relay.answers import data_as
-from browserbridge_shared.page_messages import SurveyPage
 from browserbridge_shared.survey import PageAction, Survey
 
 MAX_ACTIONS = 1000
@@ -19,25 +15,6 @@ _MAX_GAPS = 30
 _MAX_NAME = 30
 _VERBS = {"click": "click", "submit": "send the form of", "enter": "enter text in", "choose": "set"}
 _SEGMENT_WITH_ID = re.compile(r"[^/]*[\d…][^/]*")
-
-
-async def discover(
-    browser: Browser, audit_id: str, tab_id: int | None, skip: Sequence[str]
-) -> Audit:
-    """Only reads the tab."""
-    page = data_as(Survey, await browser.ask(SurveyPage(tab_id=tab_id), SURVEY_MS))
-    audit = Audit(
-        id=audit_id,
-        browser_id=browser.id,
-        tab_id=page.tab_id,
-        url=page.url,
-        skip=list(skip),
-        asks_for_password=page.asks_for_password,
-    )
-    extend_plan(audit, page)
-    for limit in page.limits:
-        add_gap(audit, limit)
-    return audit
 
 
 def extend_plan(
@@ -88,6 +65,11 @@ def view_of(url: str) -> str:
     address = urlsplit(url)
     route = address.fragment.partition("?")[0] if address.fragment.startswith(("/", "!")) else ""
     return _SEGMENT_WITH_ID.sub("*", f"{address.path}{route}".rstrip("/"))
+
+
+def page_of(url: str) -> tuple[str, str]:
+    """The same with another query or id, and with a part masked."""
+    return urlsplit(url).netloc, view_of(url)
 
 
 def add_gap(audit: Audit, gap: str) -> None:

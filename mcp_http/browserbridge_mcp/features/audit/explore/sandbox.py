@@ -51,7 +51,7 @@ class SandboxTab:
         return self._browser.call.seconds_left() - REPORT_SECONDS
 
     async def load(self, action_id: str | None) -> Answer:
-        opening = Step(action="open_tab", url=self._audit.url)
+        opening = Step(action="open_tab", url=self._audit.given_url or self._audit.url)
         step = opening if self.id is None else Step(action="reload")
         return await self.run([step], action_id, self._audit.url)
 
