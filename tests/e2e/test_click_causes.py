@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.support.polling import wait_until
+from tests.support.site import Reply
 from tests.support.steps import PAY, click, failure, step
 
 pytestmark = pytest.mark.reuse_tab
@@ -81,6 +83,17 @@ def test_a_click_goes_by_the_page_as_it_is_now(open_tab, site):
     tab.evaluate("one.textContent = 'Keep'")
     assert failure(tab, click("Keep"))["code"] == "ambiguous_target"
     assert site.reports("clicked") == ["Keep", "Keep", "Archive"]
+
+
+def test_a_request_through_a_service_worker_is_an_effect(open_tab, site):
+    worker = "onactivate = () => clients.claim(); onfetch = (e) => e.respondWith(fetch(e.request))"
+    site.route("/offline/sw.js", Reply(worker, headers={"Content-Type": "text/javascript"}))
+    page = """<button onclick="fetch('/save', {method: 'POST'})">Save</button><button>Dead</button>
+        <script>navigator.serviceWorker.register('sw.js')</script>"""
+    tab = open_tab(site.route("/offline/", Reply(page)))
+    wait_until(lambda: tab.evaluate("!!navigator.serviceWorker.controller"), "the service worker")
+    assert tab.act(click("Save"), click("Dead"))["effects"]["noEffect"] == [1]
+    assert len(site.posts("/save")) == 1
 
 
 def test_what_hovering_sets_off_is_no_effect_of_the_click(open_tab, site):

@@ -8,6 +8,7 @@ export const WORK_EVENTS = {
   began: "browserbridge-work",
   ended: "browserbridge-work-end",
   unseen: "browserbridge-work-unseen",
+  viaServiceWorker: "browserbridge-work-via-service-worker",
   remove: "browserbridge-work-remove",
 };
 

@@ -142,6 +142,9 @@ export function workShim(events: typeof WORK_EVENTS): void {
   const begin = (kind: "request" | "task") => {
     const id = `${kind} ${++count}`;
     tell(events.began, { id, kind, isCaused: true });
+    // The browser names no tab for such a request. Without an origin, a document may not ask.
+    if (kind === "request" && self.origin !== "null" && navigator.serviceWorker?.controller)
+      tell(events.viaServiceWorker, {});
     return () => tell(events.ended, { id });
   };
   const frameEnds = new Map<number, () => unknown>();

@@ -54,7 +54,8 @@ export function watchActivity(signal: AbortSignal): void {
   for (const type of ["pointerdown", "mousedown"]) addEventListener(type, notePress, listening);
   for (const type of INPUT_EVENTS)
     addEventListener(type, () => phase === "in step" && noteActivity(), listening);
-  addEventListener("hashchange", noteChange, listening);
+  for (const type of ["hashchange", WORK_EVENTS.viaServiceWorker])
+    addEventListener(type, noteChange, listening);
   addEventListener("message", () => noteUnseenWork(), listening);
   const onUnseen = (event: Event) =>
     noteUnseenWork(JSON.parse((event as CustomEvent).detail).goesOn === true);

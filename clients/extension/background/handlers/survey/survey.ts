@@ -29,7 +29,7 @@ import { actionsOf } from "./actions.ts";
 const MAX_EVIDENCE_BYTES = 350_000;
 const MAX_URL_LENGTH = 300;
 const NO_SERVICE_WORKER =
-  "The page ran without its site's service worker, so what that would send was not seen.";
+  "The page ran without its site's service worker, so what that would send, or add to a request, was not seen.";
 const STILL_FETCHING = `The page was still fetching ${FIRST_REST_MS / 1000} s after a load. What it shows later may be missing from the plan.`;
 
 export async function surveyPage(request: SurveyPage, caller: Caller): Promise<Survey> {
