@@ -11,12 +11,8 @@ import { platform } from "../platform/index.ts";
 import { maskUrl } from "../privacy/urls.ts";
 import { tabIdOf } from "../state/tab-numbers.ts";
 import { runInPage } from "../tab/browser-tabs.ts";
-import {
-  requireSandbox,
-  SandboxedTab,
-  type SandboxSetup,
-  sandboxOf,
-} from "../tab/sandbox/sandbox.ts";
+import { requireSandbox, SandboxedTab, sandboxOf } from "../tab/sandbox/sandbox.ts";
+import type { SandboxSetup } from "../tab/sandbox/scripts.ts";
 import { acceptPage } from "../tab/seen-page.ts";
 import { findTab } from "../tab/tabs.ts";
 import { load } from "./load.ts";

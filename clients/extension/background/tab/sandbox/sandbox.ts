@@ -19,22 +19,13 @@ import { getTab, removeTab } from "../browser-tabs.ts";
 import type { Frame } from "../frame.ts";
 import type { Tab } from "../tab.ts";
 import { leaveGroup } from "../tab-groups.ts";
-import { BINDING, pageScript, prepareWorker, shimWorker } from "./scripts.ts";
+import { BINDING, pageScript, prepareWorker, type SandboxSetup, shimWorker } from "./scripts.ts";
 import type { Report } from "./shim-tools.ts";
 
 const KINDS = /^(page|new tab|download|other app|addition|change|removal|message|service worker)$/;
 const MAX_STOPPED = 50;
 const MAX_URL_LENGTH = 2000;
 const DROP_TIMEOUT_MS = 2000;
-
-export interface SandboxSetup {
-  agentId: string;
-  url: string;
-  isDry: boolean;
-  allowsNavigation: boolean;
-  /** What sessionStorage holds at the start. */
-  session: [string, string][];
-}
 
 const sandboxes = new Map<number, SandboxedTab>();
 const takenOver = new WeakSet<Tab>();

@@ -5,11 +5,19 @@ import { MUTED } from "../../platform/sandbox-rules.ts";
 import { channelShim } from "./channel-shim.ts";
 import { databaseShim } from "./database-shim.ts";
 import { navigationShim } from "./navigation-shim.ts";
-import type { SandboxSetup } from "./sandbox.ts";
 import { shimTools } from "./shim-tools.ts";
 import { storageShim } from "./storage-shim.ts";
 
 export const BINDING = "browserbridgeSandbox";
+
+export interface SandboxSetup {
+  agentId: string;
+  url: string;
+  isDry: boolean;
+  allowsNavigation: boolean;
+  /** What sessionStorage holds at the start. */
+  session: [string, string][];
+}
 
 export function pageScript({ url, isDry, allowsNavigation, session }: SandboxSetup): string {
   const { origin } = new URL(url);
