@@ -143,7 +143,7 @@ export function workShim(events: typeof WORK_EVENTS): void {
     const id = `${kind} ${++count}`;
     tell(events.began, { id, kind, isCaused: true });
     // The browser names no tab for such a request. Without an origin, a document may not ask.
-    if (kind === "request" && self.origin !== "null" && navigator.serviceWorker?.controller)
+    if (kind === "request" && window.origin !== "null" && navigator.serviceWorker?.controller)
       tell(events.viaServiceWorker, {});
     return () => tell(events.ended, { id });
   };

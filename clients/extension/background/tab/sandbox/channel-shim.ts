@@ -20,7 +20,7 @@ export function channelShim({ report, replace }: ShimTools, muted: string, isDry
 
   self.WebSocket = new Proxy(WebSocket, {
     construct(original, [given, ...rest], subclass) {
-      const url = URL.parse(given, self.document?.baseURI ?? location.href);
+      const url = URL.parse(given, globalThis.document?.baseURI ?? location.href);
       if (url) url.username = muted;
       return Reflect.construct(original, [url ?? given, ...rest], subclass);
     },
