@@ -7,6 +7,9 @@ import pytest
 from tests.support.closed_sites import leave_by_hand
 from tests.support.command import Command
 
+# A command that names no tab goes by what commands did before, also in other modules.
+pytestmark = pytest.mark.own_browser
+
 FORM = """
 <title>Expense</title>
 <h1>File an expense</h1>

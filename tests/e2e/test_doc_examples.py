@@ -18,7 +18,11 @@ from tests.support.processes import clean_environment
 from tests.support.site import Reply, Site
 from tests.support.tabs import Tabs
 
-pytestmark = pytest.mark.chromium_only("the examples are about the server's side")
+# An example that names no tab goes by what such calls did before, also in other modules.
+pytestmark = [
+    pytest.mark.own_browser,
+    pytest.mark.chromium_only("the examples are about the server's side"),
+]
 
 
 @pytest.fixture

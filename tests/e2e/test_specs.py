@@ -22,6 +22,9 @@ from tests.support.steps import click, step
 from tests.support.tabs import Tabs
 from tests.support.workspaces import command_in, spec, workspace_with, write_specs
 
+# A command that names no tab goes by what commands did before, also in other modules.
+pytestmark = pytest.mark.own_browser
+
 one_browser = pytest.mark.chromium_only("the command and the server do not depend on the browser")
 
 SAVE = """<button onclick="fetch('/save', {method: 'POST'})">Save</button>
