@@ -5,8 +5,8 @@ from contextlib import asynccontextmanager
 
 from browserbridge_mcp.core.browser import Browser
 from browserbridge_mcp.features.audit.explore.agenda import Bounds
-from browserbridge_mcp.features.audit.explore.plan import SURVEY_MS, add_gap, extend_plan, page_of
-from browserbridge_mcp.features.audit.explore.sandbox import OutOfTime, SandboxTab
+from browserbridge_mcp.features.audit.explore.plan import add_gap, extend_plan, page_of
+from browserbridge_mcp.features.audit.explore.sandbox import SURVEY_MS, OutOfTime, SandboxTab
 from browserbridge_mcp.features.audit.record import Audit
 from browserbridge_mcp.relay.answers import data_as, raise_failure
 from browserbridge_shared.errors import BridgeError, ErrorCode

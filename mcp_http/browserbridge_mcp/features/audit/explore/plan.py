@@ -9,8 +9,6 @@ from browserbridge_shared.survey import PageAction, Survey
 MAX_ACTIONS = 1000
 # The region of links, tabs and all else that a page's navigation holds.
 LINKS = "links"
-# A large page on a busy machine needs longer than other reads.
-SURVEY_MS = 10_000
 _MAX_GAPS = 30
 _MAX_NAME = 30
 _VERBS = {"click": "click", "submit": "send the form of", "enter": "enter text in", "choose": "set"}

@@ -7,7 +7,6 @@ from contextlib import suppress
 from browserbridge_mcp.core.browser import Browser
 from browserbridge_mcp.core.call import Call
 from browserbridge_mcp.features.audit.explore.agenda import Bounds
-from browserbridge_mcp.features.audit.explore.plan import SURVEY_MS
 from browserbridge_mcp.features.audit.record import Audit, RunningStep
 from browserbridge_mcp.relay.answers import data_as, unfinished_run
 from browserbridge_mcp.relay.directory import BrowserChoice
@@ -29,6 +28,8 @@ Save = Callable[[Audit], Awaitable[None]]
 
 # What a call keeps for the report.
 REPORT_SECONDS = 12
+# A large page on a busy machine needs longer than other reads.
+SURVEY_MS = 10_000
 _CLOSE_SECONDS = 4
 _SEND_SECONDS = 1
 # The result's view of the page is not read.
