@@ -355,3 +355,10 @@ def test_a_bad_document_names_the_cause_and_quotes_nothing(tmp_path, content, ca
     with pytest.raises(BridgeError, match=cause) as raised:
         assessed("api.yaml", workspace=Workspace(tmp_path))
     assert "secret" not in raised.value.body.message
+
+
+def test_a_page_that_differs_only_by_its_query_is_listed_as_not_opened():
+    record = stored(FASTAPI, order())
+    record.audit.steps[0].stopped = [f"would go to {record.audit.url}?view=reports"]
+    gaps = phase_result(record, AuditArguments(phase="report"), None, 0)["gaps"]
+    assert any(gap.startswith("Other pages were not opened") for gap in gaps), gaps

@@ -9,7 +9,6 @@ from browserbridge_mcp.core.results import Json
 from browserbridge_mcp.core.text_size import clip, estimate_tokens
 from browserbridge_mcp.features.audit.arguments import AuditArguments
 from browserbridge_mcp.features.audit.contract.check import Judgement, origin_of
-from browserbridge_mcp.features.audit.explore.plan import page_of
 from browserbridge_mcp.features.audit.findings import Assessment, Finding, assess
 from browserbridge_mcp.features.audit.record import Audit, StepRecord
 from browserbridge_mcp.features.audit.source import Place
@@ -142,8 +141,7 @@ def _gaps(audit: Audit, assessment: Assessment, max_tokens: int) -> Iterable[str
         yield "Files and lines need a workspace."
     yield from audit.gaps
     stopped = (line for step in audit.steps for line in step.stopped)
-    urls = [match[1] for line in stopped if (match := _LEAVING.match(line))]
-    if pages := [urlsplit(url).path for url in urls if page_of(url) != page_of(audit.url)]:
+    if pages := [urlsplit(match[1]).path for line in stopped if (match := _LEAVING.match(line))]:
         yield f"Other pages were not opened: {some(pages)}. Audit them, or allow navigation."
     yield from assessment.gaps
     judgements = [one for _, one in assessment.judged]
